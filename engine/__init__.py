@@ -1,0 +1,3 @@
+"""Everything that computes or touches files. Never imports Qt."""
+
+VERSION = "0.1.0"

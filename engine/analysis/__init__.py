@@ -1,0 +1,1 @@
+"""What is learnt from fits: fronts, screening, validation and tuning."""

@@ -1,0 +1,31 @@
+"""Array types, and the read-only marking that lets arrays cross threads."""
+
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Texts = NDArray[np.object_]
+
+
+class Frozen:
+    """Base of frozen dataclasses: their array fields become read-only views."""
+
+    def __post_init__(self: Any) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, np.ndarray) and value.flags.writeable:
+                object.__setattr__(self, field.name, read_only(value))
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """A view that refuses writes. The caller's own array stays writable."""
+    if not array.flags.writeable:
+        return array
+    view = array.view()
+    view.flags.writeable = False
+    return view

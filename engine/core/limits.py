@@ -1,0 +1,21 @@
+"""The sizes past which input is refused."""
+
+from engine.core.errors import InputError
+
+MAX_ROWS = 2_000_000
+MAX_FEATURES = 5_000
+MAX_CELLS = 50_000_000
+MAX_CLASSES = 200
+MAX_BYTES = 1_000_000_000
+MAX_KERNEL_ROWS = 200_000
+
+
+def require_within(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise InputError(f"Too many {things}: {count:,}, and the limit is {limit:,}.")
+
+
+def require_table_size(rows: int, features: int) -> None:
+    require_within(rows, MAX_ROWS, "rows")
+    require_within(features, MAX_FEATURES, "features")
+    require_within(rows * features, MAX_CELLS, "cells")

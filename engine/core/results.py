@@ -1,0 +1,113 @@
+"""What a run produces. Plots, tables and exports all read these immutable values."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from engine.core.arrays import Bools, Floats, Frozen, Ints, Texts
+from engine.core.boundaries import Boundary
+from engine.core.classifier import Classifier, PairRule, Prediction
+from engine.core.columns import Column
+from engine.core.dataset import Dataset
+from engine.core.findings import Finding, Status
+from engine.core.parameters import Settings
+from engine.core.scaling import widen_missing
+from engine.core.search import Search
+from engine.core.triangles import Triangles
+
+
+@dataclass(frozen=True)
+class Request:
+    """A model's name, the settings that the user gave, and the positive class if they chose one."""
+
+    model: str
+    settings: Settings = field(default_factory=dict)
+    positive: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class RowDetails(Frozen):
+    """What a model says about each training row. Any part may be absent.
+
+    `margins` is the label-oriented score that the model's constraint is about. `multipliers` are
+    exactly 0 off the support vectors and exactly `costs` inside the margin. `suspects` holds the
+    reason why a row's label is doubted, or "". `columns` go into the membership table as they are.
+    """
+
+    margins: Floats | None = None
+    slack: Floats | None = None
+    support: Bools | None = None
+    multipliers: Floats | None = None
+    costs: Floats | None = None
+    memberships: Floats | None = None
+    suspects: Texts | None = None
+    columns: tuple[Column, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class PairFit(Frozen):
+    """The fit between two classes. Without a usable boundary, `rule` and `scores` are None.
+
+    `rows` index the dataset: the pair's training rows, then every row without a class. `signs`
+    (+1, −1, or 0 without a class), `scores` and `details` line up with them. Margins are drawn at
+    scores of ±`margin_level`. `guides` are further boundaries worth drawing, by their captions.
+    """
+
+    positive: int
+    negative: int
+    rows: Ints
+    signs: Floats
+    status: Status
+    rule: PairRule | None = None
+    scores: Triangles | None = None
+    objective: float | None = None
+    norm_squared: float | None = None
+    margin_level: float = 1.0
+    details: RowDetails = field(default_factory=RowDetails)
+    guides: tuple[tuple[str, Boundary], ...] = ()
+    search: Search | None = None
+    max_alpha: float | None = None
+
+    @property
+    def support_counts(self) -> tuple[int, int]:
+        """(N⁺, N⁻)."""
+        signs = self.signs[:0] if self.details.support is None else self.signs[self.details.support]
+        return int(np.count_nonzero(signs > 0)), int(np.count_nonzero(signs < 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """`classifier` is None unless `status` is ok. `settings` are the request's, with no `auto`.
+
+    `dataset` holds only classes that have rows; `ranges` are those of its training rows.
+    """
+
+    request: Request
+    settings: Settings
+    dataset: Dataset
+    ranges: Triangles
+    status: Status
+    pairs: tuple[PairFit, ...]
+    classifier: Classifier | None
+    findings: tuple[Finding, ...]
+    seconds: float
+
+    @cached_property
+    def cells(self) -> Triangles:
+        """The dataset's cells, with missing ones widened."""
+        return widen_missing(self.dataset.cells, self.ranges)
+
+    @cached_property
+    def prediction(self) -> Prediction | None:
+        """For every dataset row. With many classes it is real work: read it on a worker first."""
+        if self.classifier is None:
+            return None
+        first = self.pairs[0]
+        if len(self.pairs) > 1 or first.scores is None:
+            return self.classifier.predict(self.cells)
+        return self.classifier.vote(first.scores[np.argsort(first.rows), None])
+
+    def pair_name(self, pair: int) -> str:
+        fit = self.pairs[pair]
+        return f"{self.dataset.classes[fit.positive]} vs {self.dataset.classes[fit.negative]}"

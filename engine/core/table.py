@@ -1,0 +1,115 @@
+"""The draft table that the user edits. It keeps bad cells, each with its problem.
+
+A table never changes: an edit makes a new one that shares the untouched columns.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.arrays import Bools, Frozen, Ints, Texts
+from engine.core.triangles import Triangles
+
+NO_CLASS = -1
+
+
+class Role(StrEnum):
+    FEATURE = "feature"
+    CLASS = "class"
+    ID = "id"
+    GROUP = "group"
+    DEGREE = "degree"
+    IGNORED = "ignored"
+
+
+class Problem(IntEnum):
+    """Why a cell cannot be used. Project files store the numbers."""
+
+    NONE = 0
+    MISSING = 1
+    NOT_A_NUMBER = 2
+    OUT_OF_ORDER = 3
+    INFINITE = 4
+    NEGATIVE_ERROR = 5
+    NO_LIMIT = 6
+
+    @property
+    def cause(self) -> str:
+        return _CAUSES[self]
+
+
+_CAUSES = {
+    Problem.NONE: "",
+    Problem.MISSING: "the value is missing",
+    Problem.NOT_A_NUMBER: "this is not a number",
+    Problem.OUT_OF_ORDER: "low, mode and high are not in rising order",
+    Problem.INFINITE: "the value is infinite",
+    Problem.NEGATIVE_ERROR: "the error is negative",
+    Problem.NO_LIMIT: "the value is below a detection limit that is not given",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class NumberColumn(Frozen):
+    """A feature, the row degree, or a left-out feature (`Role.IGNORED`).
+
+    `cells` (n,) holds NaN wherever `problems` is not 0, and `texts` holds what was written there
+    (None while no bad cell has any text). `source` is JSON that says which columns of the file
+    made this one, and with what tolerance, so that new samples can be read the same way.
+    """
+
+    name: str
+    cells: Triangles
+    problems: NDArray[np.uint8]
+    texts: Texts | None = None
+    role: Role = Role.FEATURE
+    source: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class TextColumn(Frozen):
+    """A sample ID, a group, or text that is carried along unused."""
+
+    name: str
+    values: Texts
+    role: Role = Role.IGNORED
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Frozen):
+    """`keys` name rows for good, through inserts and deletes. `labels` index `classes`."""
+
+    numbers: tuple[NumberColumn, ...]
+    texts: tuple[TextColumn, ...]
+    class_column: str
+    classes: tuple[str, ...]
+    labels: Ints
+    keys: Ints
+    used: Bools
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @property
+    def features(self) -> tuple[NumberColumn, ...]:
+        return tuple(column for column in self.numbers if column.role is Role.FEATURE)
+
+    def number_column(self, role: Role) -> NumberColumn | None:
+        return next((column for column in self.numbers if column.role is role), None)
+
+    def text_column(self, role: Role) -> TextColumn | None:
+        return next((column for column in self.texts if column.role is role), None)
+
+
+def clean_table(cells: Triangles, features: tuple[str, ...], labels: Ints, classes: tuple[str, ...]) -> Table:
+    """A table from cells (n, p) in which NaN marks a missing value."""
+    numbers = tuple(
+        NumberColumn(name, cells[:, j].map(np.ascontiguousarray), np.isnan(cells.mode[:, j]).astype(np.uint8))
+        for j, name in enumerate(features)
+    )
+    rows = len(labels)
+    return Table(numbers, (), "class", classes, labels, np.arange(rows), np.ones(rows, dtype=bool))

@@ -1,0 +1,1 @@
+"""Numerical methods. They know arrays, not models or files."""

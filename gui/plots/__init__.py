@@ -1,0 +1,1 @@
+"""Figures drawn from results. They hold no document state."""

@@ -1,0 +1,5 @@
+"""Examples, icons and templates that ship with the app."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
