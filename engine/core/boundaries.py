@@ -9,6 +9,7 @@ from engine.core.arrays import Floats, Frozen
 from engine.core.kernels import Kernel
 from engine.core.monitor import SILENT, Monitor
 from engine.core.scaling import Scaling
+from engine.core.threads import blocks
 from engine.core.triangles import Triangles, side_by_side
 
 
@@ -74,4 +75,22 @@ Boundary = Plane | Expansion
 
 def score_all(boundaries: Sequence[Boundary], cells: Triangles, monitor: Monitor = SILENT) -> Triangles:
     """Scores (n, boundaries) of the boundaries of one classifier."""
+    planes = [boundary for boundary in boundaries if isinstance(boundary, Plane)]
+    curves = [boundary for boundary in boundaries if isinstance(boundary, Expansion)]
+    if len(planes) == len(boundaries):
+        return cells.scores(np.column_stack([plane.w for plane in planes]), np.array([plane.b for plane in planes]))
+    if len(curves) == len(boundaries) > 1 and cells.is_crisp:
+        groups = blocks(len(curves), 64)
+        return Triangles.crisp(np.hstack([_shared_values(curves[group], cells.mode, monitor) for group in groups]))
     return side_by_side([boundary.scores(cells, monitor) for boundary in boundaries])
+
+
+def _shared_values(curves: Sequence[Expansion], points: Floats, monitor: Monitor) -> Floats:
+    """A row is a support vector of many pairs, and its kernel values are computed once for all."""
+    stacked = np.ascontiguousarray(np.vstack([curve.vectors for curve in curves]))
+    _, first, places = np.unique(stacked.view(f"V{stacked.strides[0]}").ravel(), True, True)
+    weights = np.zeros((len(first), len(curves)))
+    owners = np.repeat(np.arange(len(curves)), [len(curve.vectors) for curve in curves])
+    np.add.at(weights, (places, owners), np.concatenate([curve.coefficients for curve in curves]))
+    sums = curves[0].kernel.weighted_sum(curves[0].scaling.apply(points), stacked[first], weights, monitor)
+    return sums + np.array([curve.b for curve in curves])

@@ -53,7 +53,8 @@ class Prediction(Frozen):
     ranks: Floats
 
     def decided(self, verdict_alpha: float) -> Bools:
-        return self.belief >= verdict_alpha
+        # Training puts some rows exactly on the level, and rounding must not decide them.
+        return self.belief >= verdict_alpha - 1e-9
 
 
 @dataclass(frozen=True, eq=False)

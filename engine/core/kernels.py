@@ -1,4 +1,4 @@
-"""Kernel functions, evaluated a block at a time."""
+"""Kernel functions, evaluated a block at a time: one matrix product, then one vectorised function."""
 
 from dataclasses import dataclass
 
@@ -6,8 +6,11 @@ import numpy as np
 
 from engine.core.arrays import Floats
 from engine.core.monitor import SILENT, Monitor
+from engine.core.threads import blocks, spread
 
-_BLOCK_CELLS = 250_000
+_BLOCK_CELLS = 100_000  # fits a core's own cache
+_BLOCK_WIDTH = 1024
+_UNDERFLOW = 500
 
 
 @dataclass(frozen=True)
@@ -22,16 +25,17 @@ class Kernel:
     def is_linear(self) -> bool:
         return self.name == "linear"
 
-    def matrix(self, x: Floats, z: Floats) -> Floats:
-        """K(xᵢ, zⱼ) for points (n, p) and (m, p)."""
+    def between(self, x: Floats, z: Floats) -> "KernelMatrix":
+        """K(xᵢ, zⱼ) for points (n, p) and (m, p), not yet evaluated."""
         if self.is_linear:
-            return x @ z.T
+            return KernelMatrix(self, x, z)
         if self.name == "poly":
-            return (self.gamma * (x @ z.T) + 1) ** self.degree
-        centre = z.mean(axis=0)
-        x, z = x - centre, z - centre
-        squares = (x * x).sum(axis=1)[:, None] + (z * z).sum(axis=1) - 2 * x @ z.T
-        return np.exp(-self.gamma * np.maximum(squares, 0))
+            return KernelMatrix(self, _beside(self.gamma * x, 1), _beside(z, 1))
+        # In these units the exponent, to base 2, is x·z − ½‖x‖² − ½‖z‖².
+        centre, unit = z.mean(axis=0) if len(z) else 0, np.sqrt(2 * self.gamma / np.log(2))
+        x, z = (x - centre) * unit, (z - centre) * unit
+        half_x, half_z = np.einsum("ij,ij->i", x, x) / 2, np.einsum("ij,ij->i", z, z) / 2
+        return KernelMatrix(self, _beside(x, -half_x, 1), _beside(z, 1, -half_z))
 
     def diagonal(self, x: Floats) -> Floats:
         """K(xᵢ, xᵢ)."""
@@ -42,20 +46,70 @@ class Kernel:
 
     def weighted_sum(self, x: Floats, z: Floats, weights: Floats, monitor: Monitor = SILENT) -> Floats:
         """Σⱼ weightsⱼ·K(xᵢ, zⱼ) in bounded memory. `weights` is (m,) or (m, k)."""
-        if self.is_linear:
-            return x @ (z.T @ weights)
-        sums = np.empty((len(x), *weights.shape[1:]))
-        step = max(1, _BLOCK_CELLS // max(len(z), 1))
-        for start in range(0, len(x), step):
-            monitor.check()
-            sums[start : start + step] = self.matrix(x[start : start + step], z) @ weights
-        return sums
+        return x @ (z.T @ weights) if self.is_linear else self.between(x, z).times(weights, monitor)
 
     def slopes(self, x: Floats, z: Floats, weights: Floats, monitor: Monitor = SILENT) -> Floats:
         """The gradient (n, p) of `weighted_sum` at each xᵢ, for weights (m,)."""
         moments = weights[:, None] * z
         if self.name == "rbf":
-            sums = self.weighted_sum(x, z, np.column_stack([moments, weights]), monitor)
+            sums = self.weighted_sum(x, z, _beside(moments, weights), monitor)
             return 2 * self.gamma * (sums[:, :-1] - x * sums[:, -1:])
         lower = Kernel("poly", self.gamma, self.degree - 1)
         return self.degree * self.gamma * lower.weighted_sum(x, z, moments, monitor)
+
+
+@dataclass(frozen=True, eq=False)
+class KernelMatrix:
+    """A kernel matrix, held as two thin factors of the product that it is a function of."""
+
+    kernel: Kernel
+    left: Floats
+    right: Floats
+
+    def __getitem__(self, index: tuple[object, object]) -> "KernelMatrix":
+        return KernelMatrix(self.kernel, self.left[index[0]], self.right[index[1]])  # type: ignore[call-overload]
+
+    def evaluate(self, out: Floats | None = None) -> Floats:
+        block = np.matmul(self.left, self.right.T, out=out)
+        if self.kernel.name == "rbf":
+            # Underflow is many times slower than a clip, and rounding can make far points' exponents positive.
+            if self.extent() > _UNDERFLOW:
+                block.clip(-_UNDERFLOW, 0, out=block)
+            np.exp2(block, out=block)
+        elif self.kernel.name == "poly" and self.kernel.degree == 0:
+            block.fill(1)
+        elif self.kernel.name == "poly":
+            base = block.copy()
+            for _ in range(self.kernel.degree - 1):  # far faster than pow
+                block *= base
+        return block
+
+    def extent(self) -> float:
+        """For `rbf`, a bound on the size of the exponent."""
+        return float(-2 * (self.left[:, -2].min(initial=0) + self.right[:, -1].min(initial=0)))
+
+    def dense(self, out: Floats, monitor: Monitor = SILENT) -> Floats:
+        """The whole matrix, written into `out`."""
+
+        def fill(rows: slice) -> None:
+            monitor.check()
+            self[rows, :].evaluate(out[rows])
+
+        spread(fill, blocks(len(out), max(64, _BLOCK_CELLS // out.shape[1])))
+        return out
+
+    def times(self, weights: Floats, monitor: Monitor = SILENT) -> Floats:
+        sums = np.zeros((len(self.left), *weights.shape[1:]))
+        across = blocks(len(self.right), _BLOCK_WIDTH)
+
+        def add(rows: slice) -> None:
+            for columns in across:
+                monitor.check()
+                sums[rows] += self[rows, columns].evaluate() @ weights[columns]
+
+        spread(add, blocks(len(self.left), _BLOCK_CELLS // np.clip(len(self.right), 16, _BLOCK_WIDTH)))
+        return sums
+
+
+def _beside(points: Floats, *columns: Floats | float) -> Floats:
+    return np.column_stack([points, *(np.broadcast_to(column, len(points)) for column in columns)])

@@ -30,6 +30,7 @@ class Parameter:
     odd: bool = False
     logarithmic: bool = False
     advanced: bool = False
+    presets: Mapping[str, float] | None = None
     retrain: bool = True
     applies: Callable[[Settings], bool] = lambda _: True
 

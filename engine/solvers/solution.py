@@ -1,5 +1,6 @@
 """What the linear and the kernel solver both return."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -35,11 +36,20 @@ class Solver(Protocol):
         self,
         costs: Floats,
         monitor: Monitor = SILENT,
-        start: Solution | None = None,
+        near: Sequence[Solution] = (),
         gap: float | None = None,
     ) -> Solution:
-        """`start` is a solution of the same rows at other costs. A row of cost 0 is left out of
-        the fit but still gets its margin. `gap` asks for (primal − dual) / primal ≤ gap, in place
-        of the solver's own default accuracy.
+        """`near` holds up to two solutions of the same rows at multiples of these costs. A row of
+        cost 0 is left out of the fit but still gets its margin. `gap` asks for
+        (primal − dual) / primal ≤ gap, in place of the solver's own default accuracy.
         """
         ...
+
+
+def blend(near: Sequence[Solution], costs: Floats) -> list[float]:
+    """The shares in which the costs of one or two solutions add up to `costs`."""
+    totals = [float(solution.costs.sum() / costs.sum()) for solution in near]
+    if len(near) == 1:
+        return [1 / totals[0]]
+    first = (totals[1] - 1) / (totals[1] - totals[0])
+    return [first, 1 - first]

@@ -15,7 +15,7 @@ def svm_solver(points: Floats, signs: Floats, kernel: Kernel) -> Solver:
     return KernelSolver(points, signs, kernel)
 
 
-def load_solver(kernel: Kernel) -> None:
+def load_solver(kernel: str) -> None:
     """Load the code that this kernel needs, so that a fit's clock times the fit alone."""
-    if not kernel.is_linear:
+    if kernel != "linear":
         import engine.solvers.kernel  # noqa: F401

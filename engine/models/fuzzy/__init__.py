@@ -1,0 +1,35 @@
+"""The fuzzy SVM: min ½‖w‖² + C·Σ sᵢξᵢ, where the membership sᵢ discounts doubtful rows."""
+
+from functools import partial
+
+from engine.core.parameters import Parameter
+from engine.models.convex import fit_weighted
+from engine.models.fuzzy.memberships import load_memberships, weigh
+from engine.models.settings import COST, DISTANCE_FLOOR, KERNEL, NEIGHBOURS, SHARED
+from engine.models.spec import Model, Weighted
+
+_MEMBERSHIP = Parameter(
+    "membership",
+    "Membership s",
+    "How each sample's weight is set. Cross-fitted copes best with wrong labels.",
+    "hyperplane",
+    {
+        "hyperplane": "Neighbours and planes",
+        "crossfit": "Cross-fitted",
+        "centre": "Distance to class centre",
+        "column": "My degree column",
+        "none": "None (ordinary SVM)",
+    },
+)
+
+_WEIGHTED = Weighted(weigh, lambda settings: settings["C"], lambda cost: {"C": cost})
+
+FUZZY = Model(
+    "fuzzy",
+    "Fuzzy SVM",
+    "Gives less weight to samples that look noisy or mislabelled. Trains on each triangle's expected value.",
+    (_MEMBERSHIP, COST, *KERNEL, NEIGHBOURS, DISTANCE_FLOOR, *SHARED),
+    partial(fit_weighted, _WEIGHTED),
+    weighted=_WEIGHTED,
+    load=load_memberships,
+)

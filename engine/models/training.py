@@ -1,0 +1,204 @@
+"""From a dataset and a request to a result: the path that every model and interface shares."""
+
+import copy
+import time
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints
+from engine.core.boundaries import Expansion, Plane
+from engine.core.classifier import Classifier, PairRule
+from engine.core.dataset import Dataset
+from engine.core.findings import Finding, Status
+from engine.core.limits import MAX_KERNEL_ROWS, require_within
+from engine.core.monitor import SILENT, Monitor
+from engine.core.parameters import AUTO, Settings
+from engine.core.results import PairFit, Request, Result, RowDetails
+from engine.core.scaling import Scaling, column_ranges, widen_missing
+from engine.core.table import NO_CLASS
+from engine.core.threads import single_blas
+from engine.core.triangles import Triangles
+from engine.models.pairs import class_pairs, with_present_classes
+from engine.models.registry import model_named
+from engine.models.settings import kernel_of
+from engine.models.spec import Model, Outcome, PairProblem
+from engine.solvers.svm import load_solver
+
+
+def train(dataset: Dataset, request: Request, monitor: Monitor = SILENT) -> Result:
+    load_code(request)
+    with single_blas():
+        return Training(dataset, request).run(monitor)
+
+
+def load_code(request: Request) -> None:
+    model = model_named(request.model)
+    settings = model.complete(request.settings)
+    model.load(settings)
+    load_solver(settings.get("kernel", "linear"))
+
+
+def restate(result: Result, given: Settings) -> Result:
+    """The result under those of the `given` settings that need no new training."""
+    model = model_named(result.request.model)
+    live = [parameter.name for parameter in model.parameters if not parameter.retrain]
+    kept = {name: value for name, value in result.request.settings.items() if name not in live}
+    request = replace(result.request, settings=kept | {name: given[name] for name in live if name in given})
+    now = _with_verdict_alpha(model, request.settings)
+    settings = {**result.settings, **{name: now[name] for name in live}}
+    classifier = result.classifier and replace(result.classifier, settings=settings)
+    restated = copy.copy(result)  # unlike `replace`, this keeps the cached prediction
+    vars(restated).update(request=request, settings=settings, classifier=classifier)
+    return restated
+
+
+def _with_verdict_alpha(model: Model, given: Settings) -> dict[str, Any]:
+    settings = model.complete(given)
+    if settings["verdict_alpha"] == AUTO:
+        settings["verdict_alpha"] = model.verdict_alpha(settings)
+    return settings
+
+
+class Training(Sequence[PairProblem]):
+    """A dataset made ready for one model. As a sequence it gives the problem of each pair."""
+
+    def __init__(self, dataset: Dataset, request: Request) -> None:
+        self._started = time.perf_counter()
+        self.request, self.model = request, model_named(request.model)
+        self.dataset = dataset = with_present_classes(dataset)
+        self.settings: Settings = _with_verdict_alpha(self.model, request.settings)
+        if self.settings.get("gamma") == AUTO:
+            self.settings = {**self.settings, "gamma": 1 / len(dataset.features)}
+        counts = dataset.counts
+        if not kernel_of(self.settings).is_linear:
+            require_within(int(counts.sum()), MAX_KERNEL_ROWS, "rows for a curved boundary")
+        self.pairs = class_pairs(dataset.classes, counts, request.positive)
+        labelled = slice(None) if counts.sum() == len(dataset) else dataset.labels != NO_CLASS
+        self.ranges = column_ranges(dataset.cells[labelled])
+        self._cells = widen_missing(dataset.cells, self.ranges)
+        seen = self._cells if self.model.sees_triangles else Triangles.crisp(self._cells.expected())
+        standard = self.settings["scale"] == "standard"
+        self.scaling = Scaling.standard(seen.mode[labelled]) if standard else Scaling.identity(seen.shape[1])
+        self._scaled = seen.map(self.scaling.apply) if standard else seen
+        balanced = self.settings["class_weight"] == "balanced"
+        self._weights = counts.sum() / (len(counts) * counts) if balanced else np.ones(len(counts))
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __getitem__(self, pair: Any) -> Any:
+        positive, _ = self.pairs[pair]
+        dataset, rows = self.dataset, self._rows(pair)
+        index = slice(None) if len(rows) == len(dataset) else rows
+        labels = dataset.labels[index]
+        degrees = None if dataset.degrees is None else dataset.degrees[index]
+        signs = np.where(labels == positive, 1.0, -1.0)
+        return PairProblem(
+            self._scaled[index], signs, self._weights[labels], degrees, self.scaling, self.pairs[pair], dataset.numbers[index]
+        )
+
+    def _rows(self, pair: int) -> Ints:
+        positive, negative = self.pairs[pair]
+        return np.flatnonzero((self.dataset.labels == positive) | (self.dataset.labels == negative))
+
+    def under(self, changes: Settings) -> "Training":
+        """The same preparation under changed settings, which must not touch scaling or weights."""
+        other = copy.copy(self)
+        other._started = time.perf_counter()
+        other.request = replace(self.request, settings={**self.request.settings, **changes})
+        other.settings = {**self.settings, **changes}
+        return other
+
+    def narrowed(self, pair: int) -> "Training":
+        """Only this pair's rows and those without a class, with the scaling and weights of the whole."""
+        if len(self) == 1:
+            return self
+        other, (positive, negative) = copy.copy(self), self.pairs[pair]
+        rows = np.isin(self.dataset.labels, (positive, negative, NO_CLASS))
+        other.dataset = with_present_classes(self.dataset.take(rows))
+        other.pairs = [(0, 1) if positive < negative else (1, 0)]
+        other._cells, other._scaled = self._cells[rows], self._scaled[rows]
+        other._weights = self._weights[sorted((positive, negative))]
+        return other
+
+    def run(self, monitor: Monitor = SILENT) -> Result:
+        share = 0.6 if AUTO in self.settings.values() else 0.0
+        self.settings, findings = self.model.settle(self, self.settings, monitor.part(0, share))
+        edges = np.linspace(share, 1, len(self) + 1)
+        outcomes = (
+            self.model.fit(self[pair], self.settings, monitor.part(edges[pair], edges[pair + 1]))
+            for pair in range(len(self))
+        )
+        return self.result(list(outcomes), findings, monitor)
+
+    def result(self, outcomes: Sequence[Outcome], findings: tuple[Finding, ...] = (), monitor: Monitor = SILENT) -> Result:
+        dataset = self.dataset
+        fits = tuple(self._describe(pair, outcome, monitor) for pair, outcome in enumerate(outcomes))
+        failures = [fit.status for fit in fits if fit.status not in (Status.OK, Status.NO_PLANE)]
+        some_plane = any(fit.status is Status.OK for fit in fits)
+        status = failures[0] if failures else Status.OK if some_plane else Status.NO_PLANE
+        classifier = None
+        if status is Status.OK:
+            rules = tuple(fit.rule or self._blind_rule(fit) for fit in fits)
+            classifier = Classifier(
+                self.model.name, self.settings, dataset.features, dataset.classes, rules, self.ranges,
+                dataset.sources, dataset.class_column,
+            )
+        for fit, outcome in zip(fits, outcomes, strict=True):
+            findings += tuple(self._placed(finding, fit) for finding in outcome.findings)
+        seconds = time.perf_counter() - self._started
+        return Result(self.request, self.settings, dataset, self.ranges, status, fits, classifier, findings, seconds)
+
+    def _placed(self, finding: Finding, fit: PairFit) -> Finding:
+        names = self.dataset.classes
+        prefix = f"{names[fit.positive]} vs {names[fit.negative]}: " if len(self) > 1 else ""
+        return replace(finding, text=prefix + finding.text, rows=tuple(fit.rows[list(finding.rows)].tolist()))
+
+    def _blind_rule(self, fit: PairFit) -> PairRule:
+        larger = Plane(np.zeros(len(self.dataset.features)), 1.0 if fit.signs.sum() > 0 else -1.0)
+        return PairRule(fit.positive, fit.negative, larger, (1.0, 1.0), blind=True)
+
+    def _describe(self, pair: int, outcome: Outcome, monitor: Monitor) -> PairFit:
+        (positive, negative), labels = self.pairs[pair], self.dataset.labels
+        trained = self._rows(pair)
+        rows = np.concatenate([trained, np.flatnonzero(labels == NO_CLASS)])
+        signs = (labels[rows] == positive).astype(float) - (labels[rows] == negative)
+        fit = PairFit(
+            positive, negative, rows, signs, outcome.status,
+            objective=outcome.objective,
+            norm_squared=outcome.norm_squared,
+            margin_level=outcome.margin_level,
+            details=_padded(outcome.details, len(rows)),
+            guides=tuple((name, guide.unscaled(self.scaling)) for name, guide in outcome.guides),
+            search=outcome.search,
+            max_alpha=outcome.max_alpha,
+        )
+        if outcome.boundary is None:
+            return fit
+        boundary, margins = outcome.boundary.unscaled(self.scaling), outcome.details.margins
+        if isinstance(boundary, Expansion) and margins is not None and self._cells.is_crisp:
+            unseen = boundary.values(self._cells.mode[rows[len(trained) :]], monitor) if len(rows) > len(trained) else []
+            scores = Triangles.crisp(np.append(margins * signs[: len(trained)], unseen))
+        else:
+            scores = boundary.scores(self._cells if len(trained) == len(labels) else self._cells[rows], monitor)
+        return replace(fit, rule=PairRule(positive, negative, boundary, _reach(scores.mode[: len(trained)])), scores=scores)
+
+
+def _reach(scores: Floats) -> tuple[float, float]:
+    return max(-float(scores.min()), 0.0), max(float(scores.max()), 0.0)
+
+
+def _padded(details: RowDetails, length: int) -> RowDetails:
+    """The details with blanks for the rows that have no class."""
+
+    def pad(values: Any) -> Any:
+        if values is None or len(values) == length:
+            return values
+        blank = {"b": False, "O": ""}.get(values.dtype.kind, np.nan)
+        return np.concatenate([values, np.full(length - len(values), blank, dtype=values.dtype)])
+
+    arrays = {part.name: pad(getattr(details, part.name)) for part in fields(details) if part.name != "columns"}
+    return RowDetails(**arrays, columns=tuple(replace(column, values=pad(column.values)) for column in details.columns))

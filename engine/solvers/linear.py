@@ -1,0 +1,126 @@
+"""The linear SVM of all three models.
+
+A large problem is solved exactly on the rows near the margin. The others enter as their means,
+one per class and side. The hinge of a mean is at most the mean of the hinges, with equality when
+no row changes side, so a solution that leaves every such row on its side is the true optimum.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.core.arrays import Bools, Floats
+from engine.core.boundaries import Plane
+from engine.core.monitor import SILENT, Monitor
+from engine.solvers.interior import Optimum, solve_hinge
+from engine.solvers.smoothed import guess
+from engine.solvers.solution import Solution, blend
+
+_GAP = 1e-10
+
+
+class LinearSolver:
+    """With a `box` (low, high) around each point, a row's margin is that of its worst corner.
+
+    The weight of a column that has width is then u − v with u, v ≥ 0, and the problem stays convex.
+    """
+
+    def __init__(self, points: Floats, signs: Floats, box: tuple[Floats, Floats] | None = None) -> None:
+        count, features = points.shape
+        y = signs[:, None]
+        self._signs = signs
+        self._centre = points[0] + (points[:: 1 + count // 1000] - points[0]).mean(axis=0)
+        self._wide = np.zeros(features, dtype=bool) if box is None else (box[0] < box[1]).any(axis=0)
+        k = int(self._wide.sum())
+        self._bounded = 2 * k
+        self._rows = rows = np.empty((count, features + k + 1))
+        if box is not None and k:
+            low, high = (corner[:, self._wide] - self._centre[self._wide] for corner in box)
+            rows[:, :k] = np.where(y > 0, low, high)
+            rows[:, k : 2 * k] = -np.where(y > 0, high, low)
+            points = points[:, ~self._wide]
+        np.subtract(points, self._centre[~self._wide], out=rows[:, 2 * k : -1])
+        rows[:, -1] = 1
+        rows *= y
+
+    def solve(
+        self,
+        costs: Floats,
+        monitor: Monitor = SILENT,
+        near: Sequence[Solution] = (),
+        gap: float | None = None,
+    ) -> Solution:
+        used = costs > 0
+        rows, signs, paid = self._rows, self._signs, costs
+        if not used.all():
+            rows, signs, paid = rows[used], signs[used], costs[used]
+        # The last steps are cheap, and the support vectors are only clear once they are taken.
+        gap = min(gap or _GAP, _GAP)
+        few = 40 + int(1.5 * rows.shape[1])
+        if len(rows) < 500 + 2 * few:
+            optimum = solve_hinge(rows, paid, self._bounded, gap, monitor)
+        else:
+            thetas = [self._theta(each.boundary) for each in near if isinstance(each.boundary, Plane)]
+            start = np.average(thetas, axis=0, weights=blend(near, costs)) if thetas else None
+            optimum = self._by_working_set(rows, signs, paid, start, few, gap, monitor)
+        multipliers = np.zeros(len(costs))
+        multipliers[used] = optimum.multipliers
+        plane = self._plane(optimum.theta)
+        margins = self._rows @ self._theta(plane, optimum.theta[-1])
+        norm_squared = float(plane.w @ plane.w)
+        primal = norm_squared / 2 + float(costs @ np.maximum(1 - margins, 0))
+        # Checked against the rows themselves. Rounding of a margin costs its row's C times as much.
+        converged = optimum.converged and primal - optimum.bound <= 1e-6 * primal + 1e-13 * costs.sum()
+        dual = min(optimum.bound, primal)
+        return Solution(plane, multipliers, costs, margins, norm_squared, primal, dual, primal, converged)
+
+    def _by_working_set(
+        self, rows: Floats, signs: Floats, costs: Floats, near: Floats | None, few: int, gap: float, monitor: Monitor
+    ) -> Optimum:
+        shortfall, width = guess(rows, costs, self._bounded, near, few, monitor.part(0, 0.5))
+        inside, distance = shortfall > 0, np.abs(shortfall)
+        working = distance < 0.75 * width
+        size = max(int(1.3 * few) + 40, int(working.sum()))
+        while True:
+            working |= distance <= np.partition(distance, min(size, len(rows) - 1))[min(size, len(rows) - 1)]
+            optimum = self._with_means(rows, signs, costs, working, inside, gap, monitor.part(0.5, 1))
+            shortfall = 1 - rows @ optimum.theta
+            crossed = ~working & np.where(inside, shortfall < -1e-9, shortfall > 1e-9)
+            count = np.count_nonzero(crossed)
+            if count == 0:
+                return optimum
+            # Few rows cross when the guess was good. When many do, the solution is no guide to which.
+            if count <= size:
+                working |= crossed
+            size = int(size * (1.3 if count <= size else 3))
+
+    def _with_means(
+        self, rows: Floats, signs: Floats, costs: Floats, working: Bools, inside: Bools, gap: float, monitor: Monitor
+    ) -> Optimum:
+        held = costs * (inside & ~working)
+        groups = np.array([held * (signs > 0), held * (signs < 0)])
+        # Rows outside the margin need no mean, unless their class would otherwise be absent.
+        for group, sign in zip(groups, (1, -1), strict=True):
+            if not group.any() and not (signs[working] == sign).any():
+                working[np.flatnonzero(signs == sign)[:10]] = True
+        groups = groups[groups.any(axis=1)]
+        totals = groups.sum(axis=1)
+        means = groups @ rows / totals[:, None]
+        part = solve_hinge(
+            np.vstack([rows[working], means]), np.append(costs[working], totals), self._bounded, gap, monitor
+        )
+        count = len(part.multipliers) - len(totals)
+        multipliers = part.multipliers[count:] / totals @ groups
+        multipliers[working] = part.multipliers[:count]
+        return Optimum(part.theta, multipliers, part.bound, part.converged)
+
+    def _plane(self, theta: Floats) -> Plane:
+        k = self._bounded // 2
+        w = np.empty(len(self._wide))
+        w[self._wide], w[~self._wide] = theta[:k] - theta[k : 2 * k], theta[2 * k : -1]
+        return Plane(w, float(theta[-1] - w @ self._centre))
+
+    def _theta(self, plane: Plane, intercept: float | None = None) -> Floats:
+        wide = plane.w[self._wide]
+        intercept = plane.b + plane.w @ self._centre if intercept is None else intercept
+        return np.concatenate([np.maximum(wide, 0), np.maximum(-wide, 0), plane.w[~self._wide], [intercept]])

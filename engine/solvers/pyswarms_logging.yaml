@@ -1,0 +1,3 @@
+# Without this file, importing pyswarms writes report.log and replaces the root log handlers.
+version: 1
+incremental: true
