@@ -78,10 +78,14 @@ def score_all(boundaries: Sequence[Boundary], cells: Triangles, monitor: Monitor
     planes = [boundary for boundary in boundaries if isinstance(boundary, Plane)]
     curves = [boundary for boundary in boundaries if isinstance(boundary, Expansion)]
     if len(planes) == len(boundaries):
-        return cells.scores(np.column_stack([plane.w for plane in planes]), np.array([plane.b for plane in planes]))
+        return cells.scores(
+            np.column_stack([plane.w for plane in planes]), np.array([plane.b for plane in planes])
+        )
     if len(curves) == len(boundaries) > 1 and cells.is_crisp:
         groups = blocks(len(curves), 64)
-        return Triangles.crisp(np.hstack([_shared_values(curves[group], cells.mode, monitor) for group in groups]))
+        return Triangles.crisp(
+            np.hstack([_shared_values(curves[group], cells.mode, monitor) for group in groups])
+        )
     return side_by_side([boundary.scores(cells, monitor) for boundary in boundaries])
 
 

@@ -1,5 +1,6 @@
 """How a fit ended, and what the user should know or do about it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -12,6 +13,13 @@ class Status(StrEnum):
     UNBOUNDED = "unbounded"
     NO_PLANE = "no_plane"
     NOT_CONVERGED = "not_converged"
+
+
+def overall(statuses: Iterable[Status]) -> Status:
+    """Of pairs or folds: the first failure, or else ok as long as one of them has a plane."""
+    seen = list(statuses)
+    failures = [status for status in seen if status not in (Status.OK, Status.NO_PLANE)]
+    return failures[0] if failures else Status.OK if Status.OK in seen else Status.NO_PLANE
 
 
 @dataclass(frozen=True)

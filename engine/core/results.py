@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Frozen, Ints, Texts
-from engine.core.boundaries import Boundary
+from engine.core.boundaries import Boundary, Plane
 from engine.core.classifier import Classifier, PairRule, Prediction
 from engine.core.columns import Column
 from engine.core.dataset import Dataset
-from engine.core.findings import Finding, Status
+from engine.core.findings import Finding, Status, overall
 from engine.core.parameters import Settings
 from engine.core.scaling import widen_missing
 from engine.core.search import Search
@@ -78,20 +78,52 @@ class PairFit(Frozen):
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """`classifier` is None unless `status` is ok. `settings` are the request's, with no `auto`.
-
-    `dataset` holds only classes that have rows; `ranges` are those of its training rows.
-    """
+    """`settings` are the request's, with no `auto`. `dataset` holds only classes that have rows, and
+    `ranges` are those of its training rows."""
 
     request: Request
     settings: Settings
     dataset: Dataset
     ranges: Triangles
-    status: Status
     pairs: tuple[PairFit, ...]
-    classifier: Classifier | None
     findings: tuple[Finding, ...]
     seconds: float
+
+    @property
+    def status(self) -> Status:
+        return overall(fit.status for fit in self.pairs)
+
+    @property
+    def classifier(self) -> Classifier | None:
+        """The trained model, if it is usable."""
+        return self.voter if self.status is Status.OK else None
+
+    @property
+    def voter(self) -> Classifier:
+        """The pairs as a classifier. One without a boundary votes for its larger class, with belief 0."""
+        data = self.dataset
+        nowhere = np.zeros(len(data.features))
+        rules = tuple(
+            fit.rule
+            or PairRule(
+                fit.positive,
+                fit.negative,
+                Plane(nowhere, 1.0 if fit.signs.sum() > 0 else -1.0),
+                (1, 1),
+                blind=True,
+            )
+            for fit in self.pairs
+        )
+        return Classifier(
+            self.request.model,
+            self.settings,
+            data.features,
+            data.classes,
+            rules,
+            self.ranges,
+            data.sources,
+            data.class_column,
+        )
 
     @cached_property
     def cells(self) -> Triangles:

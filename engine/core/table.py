@@ -69,6 +69,11 @@ class NumberColumn(Frozen):
     role: Role = Role.FEATURE
     source: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def is_uncertain(self) -> bool:
+        """Whether it has width, or came with columns for it."""
+        return len(self.source.get("columns", ())) > 1 or not self.cells.is_crisp
+
 
 @dataclass(frozen=True, eq=False)
 class TextColumn(Frozen):
@@ -90,9 +95,15 @@ class Table(Frozen):
     labels: Ints
     keys: Ints
     used: Bools
+    next_key: int = 0
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    @property
+    def free_key(self) -> int:
+        """A key that no row has, and that no deleted row had."""
+        return max(self.next_key, int(self.keys.max(initial=-1)) + 1)
 
     @property
     def features(self) -> tuple[NumberColumn, ...]:

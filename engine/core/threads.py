@@ -77,7 +77,9 @@ def spread(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         except BaseException as error:  # raised again below, on the caller's thread
             errors.append(error)
 
-    helpers = [threading.Thread(target=drain, name="penumbra-block") for _ in range(min(CORES, len(items)) - 1)]
+    helpers = [
+        threading.Thread(target=drain, name="penumbra-block") for _ in range(min(CORES, len(items)) - 1)
+    ]
     with single_blas():
         for helper in helpers:
             helper.start()

@@ -9,14 +9,16 @@ from engine.core.monitor import Monitor
 from engine.core.parameters import Parameter, Settings
 from engine.models.convex import fit_weighted
 from engine.models.fuzzy.memberships import load_memberships, memberships
-from engine.models.settings import DISTANCE_FLOOR, KERNEL, NEIGHBOURS, SHARED
+from engine.models.settings import DISTANCE_FLOOR, KERNEL, NEIGHBOURS, SHARED, tuning_costs, weighted_axes
 from engine.models.spec import Model, PairProblem, Weighted, Weighting
 
 
 def _weigh(problem: PairProblem, settings: Settings, monitor: Monitor) -> Weighting:
     found = memberships(problem, settings, monitor)
     levels = np.clip(settings["alpha"] * found.weights, settings["sigma"], 1)
-    return replace(found, weights=levels * problem.weights, details=replace(found.details, memberships=levels))
+    return replace(
+        found, weights=levels * problem.weights, details=replace(found.details, memberships=levels)
+    )
 
 
 _PARAMETERS = (
@@ -28,7 +30,9 @@ _PARAMETERS = (
         low=1e-6,
         high=1 - 1e-6,
     ),
-    Parameter("alpha", "Level α", "How much every sample's error counts, from almost 0 to 1.", 1.0, low=0.001),
+    Parameter(
+        "alpha", "Level α", "How much every sample's error counts, from almost 0 to 1.", 1.0, low=0.001
+    ),
     *KERNEL,
     Parameter(
         "membership",
@@ -89,5 +93,9 @@ BIOBJECTIVE = Model(
     partial(fit_weighted, _WEIGHTED),
     weighted=_WEIGHTED,
     has_front=True,
+    axes=lambda settings: {
+        "w2": [cost / (1 + cost) for cost in tuning_costs(settings)],
+        **weighted_axes(settings),
+    },
     load=load_memberships,
 )

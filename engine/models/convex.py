@@ -40,11 +40,17 @@ def weighted_outcome(
     )
 
 
-def convex_outcome(solution: Solution, problem: PairProblem, settings: Settings, details: RowDetails) -> Outcome:
+def convex_outcome(
+    solution: Solution, problem: PairProblem, settings: Settings, details: RowDetails
+) -> Outcome:
     unscaled = (STANDARDISE,) if settings["scale"] == "none" else ()
     if not solution.converged:
-        text = "The solver could not reach the optimum. Very large numbers, or a very high C or γ, cause this."
-        return Outcome(Status.NOT_CONVERGED, findings=(Finding("not_converged", text, unscaled, warning=True),))
+        text = (
+            "The solver could not reach the optimum. Very large numbers, or a very high C or γ, cause this."
+        )
+        return Outcome(
+            Status.NOT_CONVERGED, findings=(Finding("not_converged", text, unscaled, warning=True),)
+        )
     if is_flat(solution, problem):
         return no_plane(problem, settings, unscaled, solution.objective)
     slack = np.where(solution.multipliers < solution.costs, 0, np.maximum(1 - solution.margins, 0))
@@ -68,7 +74,10 @@ def is_flat(solution: Solution, problem: PairProblem) -> bool:
 
 
 def no_plane(
-    problem: PairProblem, settings: Settings, remedies: tuple[Remedy, ...] = (), objective: float | None = None
+    problem: PairProblem,
+    settings: Settings,
+    remedies: tuple[Remedy, ...] = (),
+    objective: float | None = None,
 ) -> Outcome:
     """The remedies that apply come after the given ones."""
     cause = "No boundary does better than calling every sample the larger class, so there are no verdicts."
@@ -78,6 +87,8 @@ def no_plane(
     if settings["class_weight"] == "none" and problem.signs.sum() != 0:
         remedies += (Remedy("Balance the classes", {"class_weight": "balanced"}),)
     if settings.get("kernel", "linear") == "linear":
-        remedies += (Remedy("Use a curved boundary", {"kernel": "rbf"}, None if "kernel" in settings else "fuzzy"),)
+        remedies += (
+            Remedy("Use a curved boundary", {"kernel": "rbf"}, None if "kernel" in settings else "fuzzy"),
+        )
     finding = Finding("no_plane", cause, remedies, warning=True)
     return Outcome(Status.NO_PLANE, objective=objective, norm_squared=0.0, findings=(finding,))

@@ -20,7 +20,9 @@ def with_present_classes(dataset: Dataset) -> Dataset:
     names = tuple(name for name, there in zip(dataset.classes, present, strict=True) if there)
     if len(names) < 2:
         found = f"only one, “{names[0]}”" if names else "none"
-        raise InputError(f"Training needs at least two classes, and the column “{dataset.class_column}” has {found}.")
+        raise InputError(
+            f"Training needs at least two classes, and the column “{dataset.class_column}” has {found}."
+        )
     require_within(len(names), MAX_CLASSES, "classes")
     if present.all():
         return dataset
@@ -30,7 +32,9 @@ def with_present_classes(dataset: Dataset) -> Dataset:
 def class_pairs(classes: Sequence[str], counts: Ints, positive: str | None) -> list[tuple[int, int]]:
     """(positive, negative) for every pair."""
     order = by_positivity(classes, counts, positive)
-    return [(a, b) if order.index(a) < order.index(b) else (b, a) for a, b in combinations(range(len(classes)), 2)]
+    return [
+        (a, b) if order.index(a) < order.index(b) else (b, a) for a, b in combinations(range(len(classes)), 2)
+    ]
 
 
 def by_positivity(classes: Sequence[str], counts: Ints, positive: str | None) -> list[int]:
@@ -38,7 +42,8 @@ def by_positivity(classes: Sequence[str], counts: Ints, positive: str | None) ->
     chosen = None if positive is None else class_index(classes, positive)
     later_first = sorted(range(len(classes)), key=lambda index: classes[index].casefold(), reverse=True)
     return sorted(
-        later_first, key=lambda index: (index != chosen, classes[index].casefold() not in _POSITIVE_WORDS, counts[index])
+        later_first,
+        key=lambda index: (index != chosen, classes[index].casefold() not in _POSITIVE_WORDS, counts[index]),
     )
 
 
@@ -47,7 +52,13 @@ def class_index(classes: Sequence[str], label: str) -> int:
     wanted = label.strip().casefold()
     if label in classes:
         return classes.index(label)
-    for spelling in (wanted, f"+{wanted}", f"{wanted}.0", wanted.removeprefix("+"), wanted.removesuffix(".0")):
+    for spelling in (
+        wanted,
+        f"+{wanted}",
+        f"{wanted}.0",
+        wanted.removeprefix("+"),
+        wanted.removesuffix(".0"),
+    ):
         if spelling in folded:
             return folded.index(spelling)
     raise InputError(f"There is no class “{label}”. The classes are: {', '.join(classes[:20])}.")

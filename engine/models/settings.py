@@ -1,5 +1,10 @@
 """Parameters that more than one model has."""
 
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
 from engine.core.kernels import Kernel
 from engine.core.parameters import AUTO, Parameter, Settings
 
@@ -103,6 +108,21 @@ SHARED = (
         advanced=True,
     ),
 )
+
+
+def tuning_costs(settings: Settings) -> list[float]:
+    steps = 11 if kernel_of(settings).is_linear else 6
+    return [float(f"{cost:.1g}") for cost in np.logspace(-2, 3, steps)]
+
+
+def weighted_axes(settings: Settings) -> dict[str, Sequence[Any]]:
+    """What a weighted SVM tunes beside its cost. `settings` hold the default γ."""
+    axes: dict[str, Sequence[Any]] = {}
+    if settings["kernel"] != "linear":
+        axes["gamma"] = [settings["gamma"] * 30**power for power in (-1, -0.5, 0, 0.5, 1)]
+    if settings["membership"] in ("hyperplane", "crossfit"):
+        axes["membership"] = ["hyperplane", "crossfit"]
+    return axes
 
 
 def kernel_of(settings: Settings) -> Kernel:

@@ -83,6 +83,7 @@ class Model:
 
     `settle` replaces the model's own `auto` settings, once for all pairs. `load` imports what the
     settings need before the clock starts. `verdict_alpha` is what that setting's `auto` means.
+    `axes` gives the values that tuning tries, the cost first and each in order of preference.
     A model that `has_front` has `w2`, `alpha` and screening settings.
     """
 
@@ -95,6 +96,7 @@ class Model:
     weighted: Weighted | None = None
     has_front: bool = False
     settle: Settle = lambda _problems, settings, _monitor: (settings, ())
+    axes: Callable[[Settings], dict[str, Sequence[Any]]] = lambda _settings: {}
     verdict_alpha: Callable[[Settings], float] = lambda _given: USUAL_ALPHA
     load: Callable[[Settings], None] = lambda _settings: None
 

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
-from engine.core.boundaries import Expansion, Plane
-from engine.core.classifier import Classifier, PairRule
+from engine.core.boundaries import Expansion
+from engine.core.classifier import PairRule
+from engine.core.columns import padded
 from engine.core.dataset import Dataset
-from engine.core.findings import Finding, Status
+from engine.core.findings import Finding
 from engine.core.limits import MAX_KERNEL_ROWS, require_within
 from engine.core.monitor import SILENT, Monitor
 from engine.core.parameters import AUTO, Settings
@@ -49,10 +50,13 @@ def restate(result: Result, given: Settings) -> Result:
     request = replace(result.request, settings=kept | {name: given[name] for name in live if name in given})
     now = _with_verdict_alpha(model, request.settings)
     settings = {**result.settings, **{name: now[name] for name in live}}
-    classifier = result.classifier and replace(result.classifier, settings=settings)
     restated = copy.copy(result)  # unlike `replace`, this keeps the cached prediction
-    vars(restated).update(request=request, settings=settings, classifier=classifier)
+    vars(restated).update(request=request, settings=settings)
     return restated
+
+
+def verdict_alpha(request: Request) -> float:
+    return float(_with_verdict_alpha(model_named(request.model), request.settings)["verdict_alpha"])
 
 
 def _with_verdict_alpha(model: Model, given: Settings) -> dict[str, Any]:
@@ -86,6 +90,10 @@ class Training(Sequence[PairProblem]):
         balanced = self.settings["class_weight"] == "balanced"
         self._weights = counts.sum() / (len(counts) * counts) if balanced else np.ones(len(counts))
 
+    @property
+    def is_crisp(self) -> bool:
+        return self._cells.is_crisp
+
     def __len__(self) -> int:
         return len(self.pairs)
 
@@ -97,7 +105,13 @@ class Training(Sequence[PairProblem]):
         degrees = None if dataset.degrees is None else dataset.degrees[index]
         signs = np.where(labels == positive, 1.0, -1.0)
         return PairProblem(
-            self._scaled[index], signs, self._weights[labels], degrees, self.scaling, self.pairs[pair], dataset.numbers[index]
+            self._scaled[index],
+            signs,
+            self._weights[labels],
+            degrees,
+            self.scaling,
+            self.pairs[pair],
+            dataset.numbers[index],
         )
 
     def _rows(self, pair: int) -> Ints:
@@ -134,32 +148,20 @@ class Training(Sequence[PairProblem]):
         )
         return self.result(list(outcomes), findings, monitor)
 
-    def result(self, outcomes: Sequence[Outcome], findings: tuple[Finding, ...] = (), monitor: Monitor = SILENT) -> Result:
+    def result(
+        self, outcomes: Sequence[Outcome], findings: tuple[Finding, ...] = (), monitor: Monitor = SILENT
+    ) -> Result:
         dataset = self.dataset
         fits = tuple(self._describe(pair, outcome, monitor) for pair, outcome in enumerate(outcomes))
-        failures = [fit.status for fit in fits if fit.status not in (Status.OK, Status.NO_PLANE)]
-        some_plane = any(fit.status is Status.OK for fit in fits)
-        status = failures[0] if failures else Status.OK if some_plane else Status.NO_PLANE
-        classifier = None
-        if status is Status.OK:
-            rules = tuple(fit.rule or self._blind_rule(fit) for fit in fits)
-            classifier = Classifier(
-                self.model.name, self.settings, dataset.features, dataset.classes, rules, self.ranges,
-                dataset.sources, dataset.class_column,
-            )
         for fit, outcome in zip(fits, outcomes, strict=True):
             findings += tuple(self._placed(finding, fit) for finding in outcome.findings)
         seconds = time.perf_counter() - self._started
-        return Result(self.request, self.settings, dataset, self.ranges, status, fits, classifier, findings, seconds)
+        return Result(self.request, self.settings, dataset, self.ranges, fits, findings, seconds)
 
     def _placed(self, finding: Finding, fit: PairFit) -> Finding:
         names = self.dataset.classes
         prefix = f"{names[fit.positive]} vs {names[fit.negative]}: " if len(self) > 1 else ""
         return replace(finding, text=prefix + finding.text, rows=tuple(fit.rows[list(finding.rows)].tolist()))
-
-    def _blind_rule(self, fit: PairFit) -> PairRule:
-        larger = Plane(np.zeros(len(self.dataset.features)), 1.0 if fit.signs.sum() > 0 else -1.0)
-        return PairRule(fit.positive, fit.negative, larger, (1.0, 1.0), blind=True)
 
     def _describe(self, pair: int, outcome: Outcome, monitor: Monitor) -> PairFit:
         (positive, negative), labels = self.pairs[pair], self.dataset.labels
@@ -167,7 +169,11 @@ class Training(Sequence[PairProblem]):
         rows = np.concatenate([trained, np.flatnonzero(labels == NO_CLASS)])
         signs = (labels[rows] == positive).astype(float) - (labels[rows] == negative)
         fit = PairFit(
-            positive, negative, rows, signs, outcome.status,
+            positive,
+            negative,
+            rows,
+            signs,
+            outcome.status,
             objective=outcome.objective,
             norm_squared=outcome.norm_squared,
             margin_level=outcome.margin_level,
@@ -180,11 +186,21 @@ class Training(Sequence[PairProblem]):
             return fit
         boundary, margins = outcome.boundary.unscaled(self.scaling), outcome.details.margins
         if isinstance(boundary, Expansion) and margins is not None and self._cells.is_crisp:
-            unseen = boundary.values(self._cells.mode[rows[len(trained) :]], monitor) if len(rows) > len(trained) else []
+            unseen = (
+                boundary.values(self._cells.mode[rows[len(trained) :]], monitor)
+                if len(rows) > len(trained)
+                else []
+            )
             scores = Triangles.crisp(np.append(margins * signs[: len(trained)], unseen))
         else:
-            scores = boundary.scores(self._cells if len(trained) == len(labels) else self._cells[rows], monitor)
-        return replace(fit, rule=PairRule(positive, negative, boundary, _reach(scores.mode[: len(trained)])), scores=scores)
+            scores = boundary.scores(
+                self._cells if len(trained) == len(labels) else self._cells[rows], monitor
+            )
+        return replace(
+            fit,
+            rule=PairRule(positive, negative, boundary, _reach(scores.mode[: len(trained)])),
+            scores=scores,
+        )
 
 
 def _reach(scores: Floats) -> tuple[float, float]:
@@ -195,10 +211,11 @@ def _padded(details: RowDetails, length: int) -> RowDetails:
     """The details with blanks for the rows that have no class."""
 
     def pad(values: Any) -> Any:
-        if values is None or len(values) == length:
-            return values
-        blank = {"b": False, "O": ""}.get(values.dtype.kind, np.nan)
-        return np.concatenate([values, np.full(length - len(values), blank, dtype=values.dtype)])
+        return values if values is None or len(values) == length else padded(values, length)
 
-    arrays = {part.name: pad(getattr(details, part.name)) for part in fields(details) if part.name != "columns"}
-    return RowDetails(**arrays, columns=tuple(replace(column, values=pad(column.values)) for column in details.columns))
+    arrays = {
+        part.name: pad(getattr(details, part.name)) for part in fields(details) if part.name != "columns"
+    }
+    return RowDetails(
+        **arrays, columns=tuple(replace(column, values=pad(column.values)) for column in details.columns)
+    )

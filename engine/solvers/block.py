@@ -12,7 +12,13 @@ _BURST_CELLS = 50_000_000  # about 30 ms of SMO
 
 
 def solve_block(
-    kernel: Floats, beta: Floats, gradient: Floats, low: Floats, high: Floats, tolerance: float, monitor: Monitor
+    kernel: Floats,
+    beta: Floats,
+    gradient: Floats,
+    low: Floats,
+    high: Floats,
+    tolerance: float,
+    monitor: Monitor,
 ) -> bool:
     """Update `beta` and `gradient` in place, and say whether the tolerance was reached."""
     size = len(beta)
@@ -32,7 +38,13 @@ def solve_block(
 
 
 def _newton(
-    kernel: Floats, beta: Floats, gradient: Floats, low: Floats, high: Floats, free: np.ndarray, monitor: Monitor
+    kernel: Floats,
+    beta: Floats,
+    gradient: Floats,
+    low: Floats,
+    high: Floats,
+    free: np.ndarray,
+    monitor: Monitor,
 ) -> None:
     """Go toward the optimum over the free rows, and pin each row that meets its bound on the way.
 
@@ -53,14 +65,18 @@ def _newton(
         if not column @ constraint > 0:
             break
         removed[count] = column / np.sqrt(column @ constraint)
-        direction = np.where(moving, direction - removed[count] * (direction @ constraint) / (removed[count] @ constraint), 0)
+        direction = np.where(
+            moving, direction - removed[count] * (direction @ constraint) / (removed[count] @ constraint), 0
+        )
         direction[moving] -= direction[moving].mean()
         bend = inner @ direction
         rise = slope @ direction
         if not rise > 0:
             break
         with np.errstate(divide="ignore", invalid="ignore"):
-            room = np.where(direction != 0, np.where(direction > 0, highest - part, lowest - part) / direction, np.inf)
+            room = np.where(
+                direction != 0, np.where(direction > 0, highest - part, lowest - part) / direction, np.inf
+            )
         first = int(room.argmin())
         curvature = bend @ direction
         length = room[first] if curvature * room[first] <= rise else rise / curvature

@@ -45,7 +45,7 @@ def factorise(matrix: Floats, monitor: Monitor) -> Callable[[Floats], Floats]:
             upper = _cholesky(matrix, monitor).T
         except np.linalg.LinAlgError:
             continue
-        return lambda right: dpotrs(upper, right)[0]  # noqa: B023
+        return lambda right: dpotrs(upper, right)[0]
     raise np.linalg.LinAlgError("the system is not positive definite")
 
 

@@ -47,7 +47,9 @@ def separate(cells: Triangles, signs: Floats, alpha: float, monitor: Monitor) ->
         chosen = np.append(chosen, failed[np.argsort(clearance[failed])[:batch]])
 
 
-def largest_alpha(cells: Triangles, signs: Floats, failed: float, monitor: Monitor) -> tuple[float | None, Ints]:
+def largest_alpha(
+    cells: Triangles, signs: Floats, failed: float, monitor: Monitor
+) -> tuple[float | None, Ints]:
     """The largest feasible α below `failed`, and the rows that limit it. None if the modes overlap."""
     best = separate(cells, signs, 0, monitor)
     if best.plane is None:
@@ -56,7 +58,9 @@ def largest_alpha(cells: Triangles, signs: Floats, failed: float, monitor: Monit
     while best.plane is not None and failed - reached > 2e-7:
         monitor.report(np.log(failed - reached) / np.log(2e-7), "Finding the largest feasible α")
         # A feasible plane often serves a higher α than it was asked for.
-        reached = max(reached, float(belief(cells.scores(best.plane[:-1], best.plane[-1]).oriented(signs)).min()))
+        reached = max(
+            reached, float(belief(cells.scores(best.plane[:-1], best.plane[-1]).oriented(signs)).min())
+        )
         middle = (reached + failed) / 2
         trial = separate(cells, signs, middle, monitor)
         if trial.plane is None:

@@ -148,7 +148,9 @@ def _finish(
     lam, mu = dual[:n], dual[n : 2 * n]
     bound = theta[:-1] @ theta[:-1] / 2 + costs @ primal[n : 2 * n] - primal @ dual
     scale = np.minimum(costs, costs * (lam / costs).max())
-    multipliers = np.where(lam < scale * primal[:n], 0.0, np.where(mu < costs * primal[n : 2 * n], costs, lam))
+    multipliers = np.where(
+        lam < scale * primal[:n], 0.0, np.where(mu < costs * primal[n : 2 * n], costs, lam)
+    )
     theta = theta.copy()
     theta[:k][theta[:k] * sizes[:k] ** 2 * lam.sum() < 1e-3 * dual[2 * n :]] = 0
     return Optimum(theta, multipliers, float(bound), converged)

@@ -65,7 +65,9 @@ class KernelSolver:
             aim = 0.7 * tolerance if whole else max(0.7 * tolerance, 0.1 * violation)
             if len(y) <= _ONE_BLOCK:
                 aim = min(aim, 1e-7)  # a small problem is solved exactly at little cost
-            if not solve_block(self._block(rows, monitor), part, gradient[rows], low[rows], high[rows], aim, monitor):
+            if not solve_block(
+                self._block(rows, monitor), part, gradient[rows], low[rows], high[rows], aim, monitor
+            ):
                 stalled += 1
             if stalled > 20:
                 break
@@ -126,7 +128,10 @@ class KernelSolver:
         if free.any():
             b = gradient[free].mean()
         else:
-            b = gradient[beta < np.maximum(y * costs, 0)].max() + gradient[beta > np.minimum(y * costs, 0)].min()
+            b = (
+                gradient[beta < np.maximum(y * costs, 0)].max()
+                + gradient[beta > np.minimum(y * costs, 0)].min()
+            )
             b /= 2
         norm_squared = max(float(beta @ (y - gradient)), 0.0)
         primal = norm_squared / 2 + costs @ np.maximum(y * (gradient - b), 0)

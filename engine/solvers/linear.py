@@ -75,7 +75,14 @@ class LinearSolver:
         return Solution(plane, multipliers, costs, margins, norm_squared, primal, dual, primal, converged)
 
     def _by_working_set(
-        self, rows: Floats, signs: Floats, costs: Floats, near: Floats | None, few: int, gap: float, monitor: Monitor
+        self,
+        rows: Floats,
+        signs: Floats,
+        costs: Floats,
+        near: Floats | None,
+        few: int,
+        gap: float,
+        monitor: Monitor,
     ) -> Optimum:
         shortfall, width = guess(rows, costs, self._bounded, near, few, monitor.part(0, 0.5))
         inside, distance = shortfall > 0, np.abs(shortfall)
@@ -95,7 +102,14 @@ class LinearSolver:
             size = int(size * (1.3 if count <= size else 3))
 
     def _with_means(
-        self, rows: Floats, signs: Floats, costs: Floats, working: Bools, inside: Bools, gap: float, monitor: Monitor
+        self,
+        rows: Floats,
+        signs: Floats,
+        costs: Floats,
+        working: Bools,
+        inside: Bools,
+        gap: float,
+        monitor: Monitor,
     ) -> Optimum:
         held = costs * (inside & ~working)
         groups = np.array([held * (signs > 0), held * (signs < 0)])

@@ -24,7 +24,9 @@ def nearest(
     if kernel.name != "poly" and points.shape[1] <= _TREE_FEATURES:
         found, squares = _by_tree(queries, known, count + 1, monitor)
     else:
-        found, squares = _by_blocks(queries, known, count + 1, kernel if kernel.name == "poly" else Kernel(), monitor)
+        found, squares = _by_blocks(
+            queries, known, count + 1, kernel if kernel.name == "poly" else Kernel(), monitor
+        )
     rows = among[found]
     own = rows == asked[:, None]
     own[~own.any(axis=1), -1] = True
@@ -56,7 +58,9 @@ def _without_surplus_copies(points: Floats, count: int) -> Ints:
     return place[place - np.maximum.accumulate(place * new) < count]
 
 
-def _by_blocks(queries: Floats, known: Floats, count: int, kernel: Kernel, monitor: Monitor) -> tuple[Ints, Floats]:
+def _by_blocks(
+    queries: Floats, known: Floats, count: int, kernel: Kernel, monitor: Monitor
+) -> tuple[Ints, Floats]:
     if kernel.is_linear:
         centre = known.mean(axis=0)
         queries, known = queries - centre, known - centre

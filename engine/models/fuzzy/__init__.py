@@ -5,7 +5,15 @@ from functools import partial
 from engine.core.parameters import Parameter
 from engine.models.convex import fit_weighted
 from engine.models.fuzzy.memberships import load_memberships, weigh
-from engine.models.settings import COST, DISTANCE_FLOOR, KERNEL, NEIGHBOURS, SHARED
+from engine.models.settings import (
+    COST,
+    DISTANCE_FLOOR,
+    KERNEL,
+    NEIGHBOURS,
+    SHARED,
+    tuning_costs,
+    weighted_axes,
+)
 from engine.models.spec import Model, Weighted
 
 _MEMBERSHIP = Parameter(
@@ -31,5 +39,6 @@ FUZZY = Model(
     (_MEMBERSHIP, COST, *KERNEL, NEIGHBOURS, DISTANCE_FLOOR, *SHARED),
     partial(fit_weighted, _WEIGHTED),
     weighted=_WEIGHTED,
+    axes=lambda settings: {"C": tuning_costs(settings), **weighted_axes(settings)},
     load=load_memberships,
 )

@@ -22,12 +22,16 @@ from engine.models.spec import PairProblem, Weighting
 from engine.solvers.neighbours import nearest
 
 
-def hyperplane_memberships(problem: PairProblem, settings: Settings, delta: float, monitor: Monitor) -> Weighting:
+def hyperplane_memberships(
+    problem: PairProblem, settings: Settings, delta: float, monitor: Monitor
+) -> Weighting:
     kernel, floor = kernel_of(settings), settings["distance_floor"]
     # Neighbours at equal distance are picked by their place, so the place must not be the file's.
     order = content_order(problem, 0)
     points, signs = problem.cells.mode[order], problem.signs[order]
-    reasons, friends, share, spread = _find_noise(points, signs, settings["neighbours"], kernel, monitor.part(0, 0.7))
+    reasons, friends, share, spread = _find_noise(
+        points, signs, settings["neighbours"], kernel, monitor.part(0, 0.7)
+    )
     clean = reasons == ""
     toward = _between_centres(points[clean], signs[clean], kernel)
     along = toward.values(points, monitor)
@@ -37,11 +41,15 @@ def hyperplane_memberships(problem: PairProblem, settings: Settings, delta: floa
         level = along[own & clean].mean()
         beyond = sign * (level - along[own])
         furthest = beyond[clean[own]].max()
-        s1[own] = floor + (1 - floor) * (beyond / furthest).clip(0, 1) if furthest > 1e-12 * np.ptp(along) else 1
+        s1[own] = (
+            floor + (1 - floor) * (beyond / furthest).clip(0, 1) if furthest > 1e-12 * np.ptp(along) else 1
+        )
         # Among exact copies the distance is zero. They count as the tightest group that has one.
         tightest = spread[own & (spread > 0)].min(initial=np.inf)
         compactness = share[own] / (np.maximum(spread[own], tightest) if tightest < np.inf else 1)
-        s2[own] = np.where(clean[own], (compactness / np.median(compactness[clean[own]])).clip(delta, 1), delta)
+        s2[own] = np.where(
+            clean[own], (compactness / np.median(compactness[clean[own]])).clip(delta, 1), delta
+        )
         guides.append((f"Hyperplane of the {name} class", replace(toward, b=-level)))
     back = np.argsort(order)
     columns = (
@@ -72,7 +80,9 @@ def _find_noise(
         found[again], distances[again] = nearest(points, again, kept, fewer, kernel, monitor.part(0.8, 1))
     friends, spread = (signs[found] == signs[:, None]).sum(axis=1), distances.mean(axis=1)
     class_share = np.where(signs > 0, np.mean(signs > 0), np.mean(signs < 0))
-    outvoted = _capped(~alone & (friends / fewer < np.minimum(0.5, class_share)), alone, signs, friends, spread)
+    outvoted = _capped(
+        ~alone & (friends / fewer < np.minimum(0.5, class_share)), alone, signs, friends, spread
+    )
     wording = [f"Only {q} of its {fewer} nearest neighbours share its class" for q in range(fewer + 1)]
     reasons[outvoted] = np.array(wording, dtype=object)[friends[outvoted]]
     return reasons, friends, np.maximum(friends, 1) / fewer, spread

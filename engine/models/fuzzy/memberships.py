@@ -47,11 +47,15 @@ def _none(problem: PairProblem, _settings: Settings, _monitor: Monitor) -> Weigh
 def _column(problem: PairProblem, _settings: Settings, _monitor: Monitor) -> Weighting:
     degrees = problem.degrees
     if degrees is None:
-        raise InputError("No column holds row degrees. Give a column of numbers from 0 to 1 the role “degree”.")
+        raise InputError(
+            "No column holds row degrees. Give a column of numbers from 0 to 1 the role “degree”."
+        )
     wrong = np.flatnonzero(~((degrees >= 0) & (degrees <= 1)))
     if len(wrong):
         value = "missing or not a number" if np.isnan(degrees[wrong[0]]) else f"{degrees[wrong[0]]:g}"
-        raise InputError(f"A row degree must be from 0 to 1, but in row {problem.numbers[wrong[0]]} it is {value}.")
+        raise InputError(
+            f"A row degree must be from 0 to 1, but in row {problem.numbers[wrong[0]]} it is {value}."
+        )
     return Weighting(np.maximum(degrees, DELTA))
 
 
@@ -82,11 +86,21 @@ def _crossfit(problem: PairProblem, settings: Settings, monitor: Monitor) -> Wei
     for fold in np.unique(folds[folds >= 0]):
         seen = folds != fold
         balanced = seen * seen.sum() / (2 * np.where(signs > 0, seen[signs > 0].sum(), seen[signs < 0].sum()))
-        margins[~seen] = solver.solve(balanced, monitor.part(fold / _FOLDS, (fold + 1) / _FOLDS)).margins[~seen]
+        margins[~seen] = solver.solve(balanced, monitor.part(fold / _FOLDS, (fold + 1) / _FOLDS)).margins[
+            ~seen
+        ]
     suspects = np.full(len(signs), "", dtype=object)
     suspects[margins <= -0.5] = "A model trained without it puts it clearly in the other class"
-    column = Column("held-out score", margins, "The score from a model that did not see the sample. Negative is wrong.")
+    column = Column(
+        "held-out score", margins, "The score from a model that did not see the sample. Negative is wrong."
+    )
     return Weighting(np.clip(1 + 2 * margins, DELTA, 1), RowDetails(suspects=suspects, columns=(column,)))
 
 
-_METHODS = {"hyperplane": _hyperplane, "crossfit": _crossfit, "centre": _centre, "column": _column, "none": _none}
+_METHODS = {
+    "hyperplane": _hyperplane,
+    "crossfit": _crossfit,
+    "centre": _centre,
+    "column": _column,
+    "none": _none,
+}

@@ -1,13 +1,15 @@
 """The uncertain-set SVM on triangular features."""
 
-from engine.core.monitor import Monitor
-from engine.core.parameters import AUTO, Parameter, Settings
-from engine.core.findings import Finding
 from collections.abc import Sequence
 from dataclasses import replace
-from engine.models.settings import COST, SHARED
+from typing import Any
+
+from engine.core.findings import Finding
+from engine.core.monitor import Monitor
+from engine.core.parameters import AUTO, Parameter, Settings
+from engine.models.settings import COST, SHARED, tuning_costs
 from engine.models.spec import USUAL_ALPHA, Model, Outcome, PairProblem
-from engine.models.uncertain.robust import choose_alpha, fit_robust
+from engine.models.uncertain.robust import ALPHAS, choose_alpha, fit_robust
 
 
 def _searches(settings: Settings) -> bool:
@@ -38,6 +40,11 @@ def _settle(
     return {**settings, "alpha": alpha}, findings
 
 
+def _axes(settings: Settings) -> dict[str, Sequence[Any]]:
+    costs = {} if settings["objective"] == "hard" else {"C": tuning_costs(settings)}
+    return {**costs, "alpha": ALPHAS[::-1]}
+
+
 _PARAMETERS = (
     Parameter(
         "objective",
@@ -64,16 +71,37 @@ _PARAMETERS = (
         applies=_searches,
     ),
     Parameter(
-        "particles", "Particles", "How many planes search at once.", 40,
-        low=2, high=1000, whole=True, advanced=True, applies=_searches,
+        "particles",
+        "Particles",
+        "How many planes search at once.",
+        40,
+        low=2,
+        high=1000,
+        whole=True,
+        advanced=True,
+        applies=_searches,
     ),
     Parameter(
-        "iterations", "Iterations", "How many steps the swarm takes.", 200,
-        low=1, high=5000, whole=True, advanced=True, applies=_searches,
+        "iterations",
+        "Iterations",
+        "How many steps the swarm takes.",
+        200,
+        low=1,
+        high=5000,
+        whole=True,
+        advanced=True,
+        applies=_searches,
     ),
     Parameter(
-        "max_speed", "Top speed", "The longest step of a particle, in spreads of the data.", 0.5,
-        low=0.001, high=100, logarithmic=True, advanced=True, applies=_searches,
+        "max_speed",
+        "Top speed",
+        "The longest step of a particle, in spreads of the data.",
+        0.5,
+        low=0.001,
+        high=100,
+        logarithmic=True,
+        advanced=True,
+        applies=_searches,
     ),
 )
 
@@ -86,5 +114,6 @@ UNCERTAIN = Model(
     sees_triangles=True,
     settle=_settle,
     verdict_alpha=lambda given: USUAL_ALPHA if given["alpha"] in (AUTO, 0) else given["alpha"],
+    axes=_axes,
     load=_load,
 )

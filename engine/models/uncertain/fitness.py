@@ -78,7 +78,10 @@ class Landscape:
         shortfall = clearance - theta @ self._required
         paid = self._penalties * (shortfall > 0)
         value = float(paid @ shortfall - distance[0])
-        slope = -(self._required @ paid) - np.array([-lower, move + lower - raise_, raise_]) @ self._parts[:, :, row]
+        slope = (
+            -(self._required @ paid)
+            - np.array([-lower, move + lower - raise_, raise_]) @ self._parts[:, :, row]
+        )
         gradient = np.append(np.where(w >= 0, slope[: len(w)], slope[len(w) : -1]), slope[-1])
         gradient[:-1] -= (gradient @ plane) * w / norm**2
         return value, gradient / norm

@@ -68,7 +68,12 @@ def fit_paper(problem: PairProblem, settings: Settings, monitor: Monitor) -> Out
 
 
 def _improve(
-    arena: Arena, landscape: Landscape, found: Floats, feasible: Floats | None, settings: Settings, monitor: Monitor
+    arena: Arena,
+    landscape: Landscape,
+    found: Floats,
+    feasible: Floats | None,
+    settings: Settings,
+    monitor: Monitor,
 ) -> tuple[Floats, tuple[Finding, ...]]:
     """The better of the refined swarm best and the refined convex start."""
     inner, hard = arena.problem, feasible is not None
@@ -89,8 +94,12 @@ def _improve(
     convex_won = convex_cost < swarm_cost - 1e-7
     plane = candidates[convex_won]
     origin = "convex start, which beat the swarm's best" if convex_won else "swarm's best"
-    findings = (Finding("convex_start" if convex_won else "swarm_best", f"The plane is the refined {origin}."),)
-    return plane, (findings if hard else _degenerate(inner, plane, None if flat else convex, settings) + findings)
+    findings = (
+        Finding("convex_start" if convex_won else "swarm_best", f"The plane is the refined {origin}."),
+    )
+    return plane, (
+        findings if hard else _degenerate(inner, plane, None if flat else convex, settings) + findings
+    )
 
 
 def _made_feasible(landscape: Landscape, plane: Floats, safe: Floats) -> Floats:
@@ -101,7 +110,9 @@ def _made_feasible(landscape: Landscape, plane: Floats, safe: Floats) -> Floats:
     return unit_normals(plane + share * (safe - plane))
 
 
-def _degenerate(problem: PairProblem, plane: Floats, robust: Floats | None, settings: Settings) -> tuple[Finding, ...]:
+def _degenerate(
+    problem: PairProblem, plane: Floats, robust: Floats | None, settings: Settings
+) -> tuple[Finding, ...]:
     def decided(each: Floats) -> int:
         beliefs = belief(problem.cells.scores(each[:-1], each[-1]).oriented(problem.signs))
         return int((beliefs >= settings["verdict_alpha"] - 1e-6).sum())

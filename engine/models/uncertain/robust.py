@@ -84,5 +84,9 @@ def _subsample(problem: PairProblem, seed: int) -> PairProblem:
         weights.append(problem.weights[rows[-1]] * len(own) / len(rows[-1]))
     kept = np.concatenate(rows)
     return replace(
-        problem, cells=problem.cells[kept], signs=problem.signs[kept], weights=np.concatenate(weights), degrees=None
+        problem,
+        cells=problem.cells[kept],
+        signs=problem.signs[kept],
+        weights=np.concatenate(weights),
+        degrees=None,
     )

@@ -53,7 +53,9 @@ def judge(sums: Floats, settings: Settings) -> tuple[Floats, Floats]:
     return paid - nearest, paid - nearest
 
 
-def run_swarm(arena: Arena, landscape: Landscape, settings: Settings, monitor: Monitor) -> tuple[Floats, Search]:
+def run_swarm(
+    arena: Arena, landscape: Landscape, settings: Settings, monitor: Monitor
+) -> tuple[Floats, Search]:
     """The best plane found, in the arena's coordinates, and the record of the search."""
     steps, count, features = settings["iterations"], settings["particles"], len(arena.kept)
     axes = np.sort(np.resize(np.argsort(-np.abs(arena.apart))[:2], 2))

@@ -1,0 +1,70 @@
+"""The shortlist of solutions, and the paper's rule for the best compromise among them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.core.findings import Status
+from engine.core.front import Front, Pin
+from engine.core.monitor import SILENT, Monitor
+from engine.core.results import Result
+from engine.core.threads import single_blas
+from engine.models.training import Training
+
+FIRST_LEVELS = (0.25, 0.5, 1.0)
+
+
+def solve_at(training: Training, front: Front, alpha: float, w2: float, monitor: Monitor = SILENT) -> Result:
+    """The exact two-class result at these settings."""
+    with single_blas():
+        return training.narrowed(front.pair).under({"alpha": alpha, "w2": w2}).run(monitor)
+
+
+def pin_of(result: Result, pair: int, front: Front) -> Pin | None:
+    fit = result.pairs[pair]
+    if fit.status is not Status.OK or fit.details.margins is None:
+        return None
+    margins = fit.details.margins[: len(front.weights)]
+    error = float(front.weights @ np.maximum(1 - margins, 0))
+    settings = result.settings
+    return Pin(
+        settings["alpha"],
+        settings["w2"],
+        fit.support_counts,
+        fit.norm_squared or 0,
+        error,
+        int((margins <= 0).sum()),
+    )
+
+
+def first_shortlist(
+    training: Training, front: Front, w2: float, monitor: Monitor = SILENT
+) -> tuple[Pin, ...]:
+    pins = (pin_of(solve_at(training, front, level, w2, monitor), 0, front) for level in FIRST_LEVELS)
+    return tuple(pin for pin in pins if pin)
+
+
+def best_compromise(pins: Sequence[Pin], reverse: bool = False) -> tuple[Pin | None, str]:
+    """Among pins with N⁺ ≤ N⁻: the fewest N⁺, then the fewest in all, then the widest margin."""
+    own, other = (1, 0) if reverse else (0, 1)
+    mine, rule = ("N⁻", "N⁻ ≤ N⁺") if reverse else ("N⁺", "N⁺ ≤ N⁻")
+    allowed = [pin for pin in pins if pin.support_counts[own] <= pin.support_counts[other]]
+    if not allowed:
+        return None, f"No pinned solution has {rule}, so none is a compromise."
+
+    def rank(pin: Pin) -> tuple[float, ...]:
+        return pin.support_counts[own], sum(pin.support_counts), pin.norm_squared
+
+    best, *rest = sorted(allowed, key=rank)
+    if not rest:
+        return best, f"{best.name} is the best compromise: it alone has {rule}."
+    reasons = [
+        f"the smallest {mine} ({best.support_counts[own]})",
+        "the fewest support vectors in all",
+        "the widest margin",
+    ]
+    needed = next((step for step in range(3) if rank(best)[step] != rank(rest[0])[step]), 2)
+    return (
+        best,
+        f"{best.name} is the best compromise: of those with {rule} it has {', then '.join(reasons[: needed + 1])}.",
+    )

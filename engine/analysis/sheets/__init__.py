@@ -1,0 +1,1 @@
+"""Results as plain tables, for the window and for every export."""

@@ -1,0 +1,93 @@
+"""Cross-validated grid search."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import count, product
+from typing import Any
+
+import numpy as np
+
+from engine.analysis.folds import FOLDS, make_folds
+from engine.analysis.holdout import labelled, predict_unseen, results_along
+from engine.core.arrays import Floats
+from engine.core.dataset import Dataset
+from engine.core.errors import InputError
+from engine.core.evaluation import Tuning
+from engine.core.findings import Status
+from engine.core.front import Front
+from engine.core.monitor import SILENT, Monitor
+from engine.core.parameters import AUTO
+from engine.core.results import Request
+from engine.core.threads import CORES, one_of_many, single_blas
+from engine.models.training import Training, load_code
+
+_FRONT_POINTS = 25
+
+
+def tune(dataset: Dataset, request: Request, folds: int = FOLDS, monitor: Monitor = SILENT) -> Tuning:
+    """Score the model's own grid. The grid so far is shown through the monitor."""
+    dataset = labelled(dataset)
+    centred = {name: AUTO if name == "gamma" else value for name, value in request.settings.items()}
+    training = Training(dataset, replace(request, settings=centred))
+    axes = dict(training.model.axes(training.settings))
+    if training.model.sees_triangles and training.is_crisp and "alpha" in axes:
+        axes["alpha"] = [0.0]
+    tuning = score_grid(dataset, request, axes, folds, monitor)
+    if np.isnan(tuning.scores).all():
+        raise InputError(
+            "No setting that was tried gives a usable model on every fold. Run the model to see why."
+        )
+    return tuning
+
+
+def score_grid(
+    dataset: Dataset, request: Request, axes: Mapping[str, Sequence[Any]], folds: int, monitor: Monitor
+) -> Tuning:
+    """Balanced accuracy of the pooled held-out predictions. Fits warm-start along the first axis."""
+    from joblib import Parallel, delayed  # slow to load
+
+    load_code(request)
+    (first, values), *others = axes.items()
+    fold_of, _ = make_folds(dataset, folds, int(request.settings.get("seed", 0)))
+    worth = 1 / (dataset.counts * len(dataset.classes))[dataset.labels]
+    lines = list(product(*(range(len(each)) for _, each in others)))
+    tasks = list(product(lines, np.unique(fold_of)))
+    shape = tuple(map(len, axes.values()))
+    done, frozen = count(1), {name: tuple(each) for name, each in axes.items()}
+
+    def run(line: tuple[int, ...], fold: int) -> Floats:
+        fixed = {name: each[place] for (name, each), place in zip(others, line, strict=True)}
+        held = fold_of == fold
+        training = Training(dataset.take(~held), replace(request, settings={**request.settings, **fixed}))
+        unseen, scores = dataset.take(held), []
+        with one_of_many():
+            for result in results_along(training, [{first: value} for value in values], monitor.quiet()):
+                right = predict_unseen(result, unseen, monitor).lean == unseen.labels
+                scores.append(
+                    worth[held] @ right if result.status in (Status.OK, Status.NO_PLANE) else np.nan
+                )
+                monitor.report(next(done) / (len(tasks) * len(values)), "Trying settings")
+        return np.array(scores)
+
+    sums, seen = np.zeros((2, *shape))
+    with single_blas(), Parallel(CORES, backend="threading", return_as="generator") as parallel:
+        for (line, _), scores in zip(tasks, parallel(delayed(run)(*task) for task in tasks), strict=True):
+            sums[:, *line] += scores
+            seen[:, *line] += 1
+            monitor.show(Tuning(request, frozen, np.where(seen == len(tasks) / len(lines), sums, np.nan)))
+    return Tuning(request, frozen, sums)
+
+
+def validate_front(training: Training, front: Front, monitor: Monitor = SILENT) -> Front:
+    """The front, with the cross-validated balanced accuracy of points spread along it."""
+    costs = np.log([point.cost for point in front.points])
+    places = np.unique(
+        np.abs(costs[:, None] - np.linspace(costs[0], costs[-1], _FRONT_POINTS)).argmin(axis=0)
+    )
+    dataset = labelled(training.narrowed(front.pair).dataset)
+    request = replace(front.request, positive=None)
+    scores = np.full(len(costs), np.nan)
+    scores[places] = score_grid(
+        dataset, request, {"w2": [front.points[place].w2 for place in places]}, FOLDS, monitor
+    ).scores
+    return front if np.isnan(scores).all() else replace(front, validated=scores)

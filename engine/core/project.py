@@ -1,0 +1,50 @@
+"""Everything that a project file holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from engine.core.dataset import Missing
+from engine.core.evaluation import Evaluation, Tuning
+from engine.core.front import Front, Pin
+from engine.core.parameters import Settings
+from engine.core.results import Request, Result
+from engine.core.search import Search
+from engine.core.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """What a result was computed from. It is out of date once the project's basis differs."""
+
+    table: Table
+    missing: Missing | None
+    request: Request
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    """`settings` holds what the user changed, by model. `front` and `shortlist` belong to `result`."""
+
+    table: Table
+    title: str = "Untitled"
+    notes: tuple[str, ...] = ()
+    model: str = "uncertain"
+    settings: Mapping[str, Settings] = field(default_factory=dict)
+    positive: str | None = None
+    missing: Missing | None = None
+    result: Result | None = None
+    result_basis: Basis | None = None
+    searches: tuple[Search, ...] = ()
+    front: Front | None = None
+    shortlist: tuple[Pin, ...] = ()
+    evaluations: tuple[Evaluation, ...] = ()
+    evaluation_basis: Basis | None = None
+    tuning: Tuning | None = None
+
+    def request_for(self, model: str) -> Request:
+        positive = self.positive if self.positive in self.table.classes else None
+        return Request(model, self.settings.get(model, {}), positive)
+
+    @property
+    def basis(self) -> Basis:
+        return Basis(self.table, self.missing, self.request_for(self.model))

@@ -1,0 +1,217 @@
+"""The text of cells as triangles, a column at a time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from engine.core.arrays import Bools, Floats
+from engine.core.edits import Tolerance
+from engine.core.errors import InputError
+from engine.core.table import Problem
+from engine.core.triangles import Triangles
+
+BLANKS = " \t\r\n\u00a0\u2009\u202f\u200b\ufeff"
+_MISSING = (
+    "",
+    "?",
+    "-",
+    "--",
+    "—",
+    ".",
+    "na",
+    "n/a",
+    "n.a.",
+    "nan",
+    "null",
+    "none",
+    "missing",
+    "#n/a",
+    "<na>",
+)
+_BELOW_LIMIT = r"^(<=? ?(lod|loq|dl|ld|lq|mdl|bg|ng)|bdl|n\.?d\.?)$"
+_SPELLINGS = (
+    ("[−–]", "-"),
+    (r"\+ ?/? ?-", "±"),
+    (f"[{BLANKS}]+", " "),
+    ("≤", "<"),
+    ("∞", "inf"),
+    ("^'|^ | $", ""),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """`triangles` are NaN where there is a problem. `percent` cells were written like `4%`."""
+
+    triangles: Triangles
+    problems: NDArray[np.uint8]
+    below_limit: Bools
+    percent: Bools
+
+    @property
+    def is_number(self) -> Bools:
+        """Written as a number, even if as a wrong one."""
+        return (self.problems != Problem.MISSING) & (self.problems != Problem.NOT_A_NUMBER)
+
+
+def text_array(texts: Sequence[str]) -> pa.Array:
+    return pa.array(texts, pa.string())
+
+
+def parse_cells(texts: pa.Array, decimal: str = ".", k: float = 1.0) -> Cells:
+    """Every text gives a triangle or a named problem."""
+    plain = _plain_numbers(texts, decimal)
+    if plain is not None:
+        no = np.zeros(len(plain), dtype=bool)
+        return Cells(*checked(Triangles.crisp(plain), np.isnan(plain).astype(np.uint8)), no, no)
+    coded = texts.dictionary_encode()
+    distinct, places = _notations(coded.dictionary, decimal, k), coded.indices.to_numpy()
+    return Cells(
+        distinct.triangles[places],
+        distinct.problems[places],
+        distinct.below_limit[places],
+        distinct.percent[places],
+    )
+
+
+def checked(triangles: Triangles, problems: NDArray[np.uint8]) -> tuple[Triangles, NDArray[np.uint8]]:
+    """Mark infinite and disordered cells too, and blank every bad cell."""
+    low, mode, high = triangles.low, triangles.mode, triangles.high
+    finite = np.isfinite(low) & np.isfinite(mode) & np.isfinite(high)
+    ordered = (low <= mode) & (mode <= high)
+    if not (finite & ordered).all() or problems.any():
+        found = np.select(
+            [problems > 0, ~finite, ~ordered], [problems, Problem.INFINITE, Problem.OUT_OF_ORDER]
+        )
+        problems = found.astype(np.uint8)
+        triangles = triangles.map(lambda part: np.where(problems > 0, np.nan, part))
+    return Triangles.crisp(triangles.mode) if triangles.is_crisp else triangles, problems
+
+
+def _plain_numbers(texts: pa.Array, decimal: str) -> Floats | None:
+    if decimal == ",":
+        if pc.any(pc.match_substring(texts, ".")).as_py():
+            return None
+        texts = pc.replace_substring(texts, ",", ".")
+    try:
+        texts[:20].cast(pa.float64())  # failing on a whole column of words takes much longer
+        return np.asarray(texts.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
+class _Match:
+    """The named groups of one notation, for the cells that are written in it."""
+
+    def __init__(self, groups: pa.StructArray, decimal: str, k: float) -> None:
+        self._groups, self._decimal, self.k = groups, decimal, k
+
+    def __getitem__(self, name: str) -> Floats:
+        digits = pc.replace_substring_regex(self._groups.field(name), rf"[^0-9einfty{self._decimal}-]", "")
+        digits = pc.replace_substring(digits, self._decimal, ".")
+        return np.asarray(pc.if_else(pc.equal(digits, ""), "0", digits).cast(pa.float64()))
+
+    def length(self, name: str) -> Floats:
+        return np.asarray(pc.utf8_length(self._groups.field(name)), dtype=float)
+
+
+_Parts = tuple[Floats, Floats, Floats]
+
+
+def _around(value: Floats, error: Floats) -> _Parts:
+    return value - error, value, value + error
+
+
+def _plain(match: _Match) -> _Parts:
+    value = match["x"] / np.where(match.length("percent"), 100, 1)
+    return value, value, value
+
+
+def _with_error(match: _Match) -> _Parts:
+    value = match["x"]
+    return _around(
+        value, match.k * match["error"] * np.where(match.length("relative"), np.abs(value) / 100, 1)
+    )
+
+
+def _concise(match: _Match) -> _Parts:
+    power = 10.0 ** match["power"]
+    return _around(match["x"] * power, match.k * match["error"] * power / 10.0 ** match.length("places"))
+
+
+def _interval(match: _Match) -> _Parts:
+    return match["low"], match["low"] / 2 + match["high"] / 2, match["high"]
+
+
+def _patterns(decimal: str) -> list[tuple[str, Callable[[_Match], _Parts]]]:
+    mark, other = (r"\.", ",") if decimal == "." else (",", r"\.")
+    bare = rf"[+-]?(?:(?:\d+{mark}?\d*|{mark}\d+)(?:e[+-]?\d+)?|inf(?:inity)?)"
+    number = rf"(?:[+-]?[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+(?:{mark}\d*)?|{bare})"
+    inside = " ?[;,|] ?| " if decimal == "." else " ?[;|] ?|,? "
+
+    def triple(between: str) -> str:
+        return rf"(?P<low>{bare})(?:{between})(?P<x>{bare})(?:{between})(?P<high>{bare})"
+
+    def as_given(match: _Match) -> _Parts:
+        return match["low"], match["x"], match["high"]
+
+    return [
+        (rf"(?:± ?)?(?P<x>{number}) ?(?P<percent>%?)", _plain),
+        (rf"\(?(?P<x>{number}) ?\(?± ?(?P<error>{number}) ?(?P<relative>%?)\)?", _with_error),
+        (rf"[(\[] ?{triple(inside)} ?[)\]]", as_given),
+        (triple(" ?[;|] ?|, "), as_given),
+        (rf"[(\[] ?(?P<low>{bare})(?:{inside})(?P<high>{bare}) ?[)\]]", _interval),
+        (rf"(?P<low>{bare})(?: to | ?\.\. ?)(?P<high>{bare})", _interval),
+        (rf"(?P<x>[+-]?\d+(?:{mark}(?P<places>\d+))?)\((?P<error>\d+)\)(?:e(?P<power>[+-]?\d+))?", _concise),
+        (rf"(?P<x>{number}) ?\((?P<error>\d*{mark}\d+)(?P<relative>%?)\)", _with_error),
+        (
+            rf"<=? ?(?P<limit>{number})",
+            lambda match: (0 * match["limit"], match["limit"] / 2, match["limit"]),
+        ),
+    ]
+
+
+def _notations(texts: pa.Array, decimal: str, k: float) -> Cells:
+    texts = pc.utf8_lower(texts)
+    for written, meant in _SPELLINGS:
+        texts = pc.replace_substring_regex(texts, written, meant)
+    parts = np.full((3, len(texts)), np.nan)
+    problems = np.full(len(texts), Problem.NOT_A_NUMBER, dtype=np.uint8)
+    problems[np.asarray(pc.is_in(texts, text_array(_MISSING)))] = Problem.MISSING
+    problems[np.asarray(pc.match_substring_regex(texts, _BELOW_LIMIT))] = Problem.NO_LIMIT
+    below_limit, percent = np.zeros((2, len(texts)), dtype=bool)
+    waiting = np.flatnonzero(pc.match_substring_regex(texts, r"\d|inf"))
+    for pattern, build in _patterns(decimal):
+        if not len(waiting):
+            break
+        groups = pc.extract_regex(texts.take(waiting), f"^(?:{pattern})$")
+        hit = np.asarray(groups.is_valid())
+        rows, waiting = waiting[hit], waiting[~hit]
+        match = _Match(groups.drop_null(), decimal, k)
+        with np.errstate(all="ignore"):
+            parts[:, rows] = build(match)
+        problems[rows] = (
+            np.where(match["error"] < 0, Problem.NEGATIVE_ERROR, 0) if "<error>" in pattern else 0
+        )
+        below_limit[rows] = "<limit>" in pattern
+        percent[rows] = match.length("percent") > 0 if "<percent>" in pattern else False
+    return Cells(*checked(Triangles(*parts), problems), below_limit, percent)
+
+
+def parse_tolerance(text: str) -> Tolerance:
+    """From `0.1`, `± 0,1` or `2%`."""
+    cells = parse_cells(text_array([text.replace(",", ".").replace("%", "")]))
+    size = float(cells.triangles.mode[0])
+    if not (size >= 0 and cells.triangles.is_crisp):
+        raise InputError(f"A tolerance is a number from 0 up, such as 0.1 or 2%, not “{text}”.")
+    return Tolerance(size, "%" in text)
+
+
+def write_cell(low: float, mode: float, high: float) -> str:
+    """Text that parses back to exactly this triangle."""
+    parts = [repr(float(part)).removesuffix(".0") for part in (low, mode, high)]
+    return parts[1] if low == high else f"({', '.join(parts)})"

@@ -1,0 +1,49 @@
+"""The decimal mark, decided once for a whole file."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.files.reading.cells import Cells, parse_cells, text_array
+from engine.files.reading.options import AmbiguousDecimalError
+
+_SAMPLE_CELLS = 3000
+
+
+def decide_decimal(columns: Sequence[pa.Array], separator: str | None = None) -> str:
+    """The mark under which more cells are numbers. The first rows usually settle it."""
+    if not columns:
+        return "."
+    sample = pa.concat_arrays([column[: 2 + _SAMPLE_CELLS // len(columns)] for column in columns])
+    lead, doubtful = _evidence(sample)
+    if abs(lead) < 20:
+        lead, doubtful = _evidence(pa.concat_arrays([_with_marks(column)[:20_000] for column in columns]))
+    # A point among three digits is an ordinary decimal, unless semicolons hint at other habits.
+    if lead == 0 and doubtful and ("," in doubtful or separator == ";"):
+        raise AmbiguousDecimalError(
+            f"“{doubtful}” can be read two ways, with a decimal mark or with a thousands separator, "
+            "and no other cell settles it. Say which decimal mark the file uses."
+        )
+    return "," if lead < 0 else "."
+
+
+def parse_typed(columns: Sequence[Sequence[str]]) -> list[Cells]:
+    """Cells that were typed or pasted together, and so share a decimal mark."""
+    arrays = [text_array(column) for column in columns]
+    decimal = decide_decimal(arrays)
+    return [parse_cells(array, decimal) for array in arrays]
+
+
+def _with_marks(texts: pa.Array) -> pa.Array:
+    return texts.filter(pc.or_(pc.match_substring(texts, "."), pc.match_substring(texts, ",")))
+
+
+def _evidence(texts: pa.Array) -> tuple[int, str]:
+    """How many more cells need a point than need a comma, and a cell that reads both ways."""
+    texts = _with_marks(texts)
+    point, comma = parse_cells(texts, "."), parse_cells(texts, ",")
+    both = np.flatnonzero(point.is_number & comma.is_number)
+    differ = both[np.abs(point.triangles.mode[both] - comma.triangles.mode[both]) > 0]
+    return int(point.is_number.sum() - comma.is_number.sum()), texts[differ[0]].as_py() if len(differ) else ""
