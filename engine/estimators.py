@@ -119,7 +119,8 @@ class _Estimator(ClassifierMixin, BaseEstimator):
         return np.array([rule.boundary.b for rule in self.result_.voter.rules])
 
     def _keep(self, given: dict[str, Any]) -> None:
-        vars(self).update({name: value for name, value in given.items() if name != "self"})
+        for name in given.keys() - {"self"}:
+            setattr(self, name, given[name])
 
 
 class UncertainSVC(_Estimator):

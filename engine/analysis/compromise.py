@@ -8,7 +8,6 @@ from engine.core.findings import Status
 from engine.core.front import Front, Pin
 from engine.core.monitor import SILENT, Monitor
 from engine.core.results import Result
-from engine.core.threads import single_blas
 from engine.models.training import Training
 
 FIRST_LEVELS = (0.25, 0.5, 1.0)
@@ -16,8 +15,7 @@ FIRST_LEVELS = (0.25, 0.5, 1.0)
 
 def solve_at(training: Training, front: Front, alpha: float, w2: float, monitor: Monitor = SILENT) -> Result:
     """The exact two-class result at these settings."""
-    with single_blas():
-        return training.narrowed(front.pair).under({"alpha": alpha, "w2": w2}).run(monitor)
+    return training.narrowed(front.pair).under({"alpha": alpha, "w2": w2}).run(monitor)
 
 
 def pin_of(result: Result, pair: int, front: Front) -> Pin | None:

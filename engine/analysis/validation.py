@@ -94,13 +94,13 @@ def _evaluate(
     numbers = np.unique(folds)
     positive = by_positivity(dataset.classes, dataset.counts, request.positive)[0]
     for place, fold in enumerate(numbers):
-        step = monitor.part(place / len(numbers), (place + 1) / len(numbers))
+        step = replace(
+            monitor.part(place / len(numbers), (place + 1) / len(numbers)), on_frame=SILENT.on_frame
+        )
         seen = dataset.take(folds != fold) if protocol.test is None else dataset
         own = replace(request, positive=None)  # a fold may lack that class, and no prediction depends on it
         if protocol.tuned:
-            tuned.append(
-                tune(seen, own, protocol.folds, replace(step.part(0, 0.95), on_frame=SILENT.on_frame)).best
-            )
+            tuned.append(tune(seen, own, protocol.folds, step.part(0, 0.95)).best)
             own = replace(own, settings={**own.settings, **tuned[-1]})
         result = train(seen, own, step.part(0.95 * protocol.tuned, 1))
         if result.status is not Status.OK and result.status not in statuses:

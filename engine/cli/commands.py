@@ -121,7 +121,7 @@ def fit(arguments: Namespace) -> Answer:
         lines.append(headline(result))
         for pair, rule in zip(pairs[:_LISTED], classifier.rules, strict=False):
             lines.append(
-                f"Positive “{pair['positive']}”, negative “{pair['negative']}”: {equation(classifier, rule, '{:.6g}')}"
+                f"Positive “{pair['positive']}”, negative “{pair['negative']}”: {equation(classifier, rule, typeset=True)}"
             )
     if arguments.out:
         try:

@@ -155,8 +155,15 @@ def delete_rows(table: Table, rows: Ints) -> Table:
     return _each_row_array(table, lambda values, _: values[keep], table.keys[keep])
 
 
+def layout(table: Table) -> list[AnyColumn | None]:
+    """The columns as the editor shows them. None is the class column."""
+    ids = [column for column in table.texts if column.role is Role.ID]
+    others = [column for column in table.texts if column.role is not Role.ID]
+    return [*ids, None, *table.numbers, *others]
+
+
 def column_names(table: Table) -> list[str]:
-    return [table.class_column, *(column.name for column in (*table.numbers, *table.texts))]
+    return [column.name if column else table.class_column for column in layout(table)]
 
 
 def _new_name(name: str, taken: Sequence[str], thing: str) -> str:
@@ -202,7 +209,7 @@ def rename_column(table: Table, column: AnyColumn | None, name: str) -> Table:
 def set_role(table: Table, column: AnyColumn, role: Role) -> Table:
     """There is one ID, one group and one degree column, so an earlier one is left out."""
     if role not in (Role.FEATURE, Role.IGNORED):
-        for other in (*table.numbers, *table.texts):
+        for other in filter(None, layout(table)):
             if other.role is role and other is not column:
                 table = swap_column(table, other, replace(other, role=Role.IGNORED))
     return swap_column(table, column, replace(column, role=role))

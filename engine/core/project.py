@@ -37,6 +37,7 @@ class Project:
     searches: tuple[Search, ...] = ()
     front: Front | None = None
     shortlist: tuple[Pin, ...] = ()
+    reversed_rule: bool = False
     evaluations: tuple[Evaluation, ...] = ()
     evaluation_basis: Basis | None = None
     tuning: Tuning | None = None

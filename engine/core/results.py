@@ -11,6 +11,7 @@ from engine.core.classifier import Classifier, PairRule, Prediction
 from engine.core.columns import Column
 from engine.core.dataset import Dataset
 from engine.core.findings import Finding, Status, overall
+from engine.core.monitor import SILENT, Monitor
 from engine.core.parameters import Settings
 from engine.core.scaling import widen_missing
 from engine.core.search import Search
@@ -68,6 +69,10 @@ class PairFit(Frozen):
     guides: tuple[tuple[str, Boundary], ...] = ()
     search: Search | None = None
     max_alpha: float | None = None
+
+    @property
+    def classes(self) -> tuple[int, int]:
+        return self.positive, self.negative
 
     @property
     def support_counts(self) -> tuple[int, int]:
@@ -130,15 +135,21 @@ class Result:
         """The dataset's cells, with missing ones widened."""
         return widen_missing(self.dataset.cells, self.ranges)
 
-    @cached_property
+    @property
     def prediction(self) -> Prediction | None:
-        """For every dataset row. With many classes it is real work: read it on a worker first."""
-        if self.classifier is None:
-            return None
-        first = self.pairs[0]
-        if len(self.pairs) > 1 or first.scores is None:
-            return self.classifier.predict(self.cells)
-        return self.classifier.vote(first.scores[np.argsort(first.rows), None])
+        """For every dataset row. With many classes it is real work: call `predict` on a worker first."""
+        return self.predict(SILENT)
+
+    def predict(self, monitor: Monitor) -> Prediction | None:
+        if self.status is Status.OK and "_prediction" not in vars(self):
+            first = self.pairs[0]
+            if len(self.pairs) > 1 or first.scores is None:
+                vars(self)["_prediction"] = self.voter.predict(self.cells, monitor)
+            else:
+                vars(self)["_prediction"] = self.voter.vote(
+                    first.scores[np.argsort(first.rows, kind="stable"), None]
+                )
+        return vars(self).get("_prediction")
 
     def pair_name(self, pair: int) -> str:
         fit = self.pairs[pair]

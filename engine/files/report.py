@@ -2,29 +2,15 @@
 
 import base64
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 
 from engine import VERSION
-from engine.core.columns import Sheet, cell_text
+from engine.core.columns import cell_text
+from engine.core.report import Section
 from resources import FOLDER
 
 _SHOWN_LINES = 60
 _SHOWN_COLUMNS = 9
-
-
-@dataclass(frozen=True)
-class Figure:
-    caption: str
-    png: bytes
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    paragraphs: Sequence[str] = ()
-    figures: Sequence[Figure] = ()
-    sheets: Sequence[Sheet] = ()
 
 
 def render_report(title: str, sections: Sequence[Section]) -> str:

@@ -13,7 +13,7 @@ from engine.core.boundaries import Expansion
 from engine.core.classifier import PairRule
 from engine.core.columns import padded
 from engine.core.dataset import Dataset
-from engine.core.findings import Finding
+from engine.core.findings import Finding, Status
 from engine.core.limits import MAX_KERNEL_ROWS, require_within
 from engine.core.monitor import SILENT, Monitor
 from engine.core.parameters import AUTO, Settings
@@ -31,8 +31,7 @@ from engine.solvers.svm import load_solver
 
 def train(dataset: Dataset, request: Request, monitor: Monitor = SILENT) -> Result:
     load_code(request)
-    with single_blas():
-        return Training(dataset, request).run(monitor)
+    return Training(dataset, request).run(monitor)
 
 
 def load_code(request: Request) -> None:
@@ -138,6 +137,11 @@ class Training(Sequence[PairProblem]):
         other._weights = self._weights[sorted((positive, negative))]
         return other
 
+    def unfitted(self) -> Result:
+        """The rows of each pair with no boundary yet, to draw a running search over."""
+        return self.result([Outcome(Status.NOT_CONVERGED)] * len(self))
+
+    @single_blas()
     def run(self, monitor: Monitor = SILENT) -> Result:
         share = 0.6 if AUTO in self.settings.values() else 0.0
         self.settings, findings = self.model.settle(self, self.settings, monitor.part(0, share))
@@ -186,10 +190,10 @@ class Training(Sequence[PairProblem]):
             return fit
         boundary, margins = outcome.boundary.unscaled(self.scaling), outcome.details.margins
         if isinstance(boundary, Expansion) and margins is not None and self._cells.is_crisp:
-            unseen = (
+            unseen: Floats = (
                 boundary.values(self._cells.mode[rows[len(trained) :]], monitor)
                 if len(rows) > len(trained)
-                else []
+                else margins[:0]
             )
             scores = Triangles.crisp(np.append(margins * signs[: len(trained)], unseen))
         else:

@@ -85,8 +85,8 @@ def solve_hinge(rows: Floats, costs: Floats, bounded: int, gap: float, monitor: 
         residual = columns @ dual[:n] - ridge * theta
         residual[:k] += dual[2 * n :]
         drift = 1 + primal[:n] - primal[n : 2 * n] - theta @ columns
-        slackness = primal @ dual
-        objective = theta[:-1] @ theta[:-1] / 2 + costs @ primal[n : 2 * n]
+        slackness = float(primal @ dual)
+        objective = float(theta[:-1] @ theta[:-1] / 2 + costs @ primal[n : 2 * n])
         error = slackness / objective
         if error < 1e-4:
             error = max(error, 0.01 * float(np.max(np.abs(residual) / sizes) / dual[:n].sum()))

@@ -118,7 +118,7 @@ class LinearSolver:
             if not group.any() and not (signs[working] == sign).any():
                 working[np.flatnonzero(signs == sign)[:10]] = True
         groups = groups[groups.any(axis=1)]
-        totals = groups.sum(axis=1)
+        totals: Floats = groups.sum(axis=1)
         means = groups @ rows / totals[:, None]
         part = solve_hinge(
             np.vstack([rows[working], means]), np.append(costs[working], totals), self._bounded, gap, monitor

@@ -39,7 +39,7 @@ def optimise_block(
             slope = gradient[t] - step * (row_i[t] - row_j[t])
             gradient[t] = slope
             height = np.float64(slope - floor if beta[t] < high[t] else -1.0)
-            key = max(key, (height.view(np.int64) & ~_INDEX_BITS) | t)
+            key = max(key, int(height.view(np.int64)) & ~_INDEX_BITS | t)
         i = key & _INDEX_BITS
         if key <= _INDEX_BITS:
             return count
@@ -48,8 +48,8 @@ def optimise_block(
         for t in range(size):
             drop = np.float64(top - gradient[t] if beta[t] > low[t] else -1.0)
             gain = np.float64(drop * abs(drop) / max(own + diagonal[t] - 2 * row_i[t], 1e-12))
-            key = max(key, (gain.view(np.int64) & ~_INDEX_BITS) | t)
-            widest = max(widest, drop.view(np.int64))
+            key = max(key, int(gain.view(np.int64)) & ~_INDEX_BITS | t)
+            widest = max(widest, int(drop.view(np.int64)))
         violation = np.int64(widest).view(np.float64)
         if violation <= tolerance or count == budget - 1:
             return count

@@ -12,26 +12,26 @@ from engine.core.columns import Column, Sheet, sheet_of
 _LATEX = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "<": r"\textless{}", ">": r"\textgreater{}"}
 
 
-def _sum(plane: Plane, terms: Sequence[str], number: str, minus: str = "−") -> str:
+def _sum(plane: Plane, terms: Sequence[str], number: str, minus: str) -> str:
     """`terms` each begin with their own multiplication sign."""
     parts = [(w, term) for w, term in zip(plane.w.tolist(), terms, strict=True) if w != 0] + [(plane.b, "")]
     text = " ".join(f"{minus if w < 0 else '+'} {number.format(abs(w))}{term}" for w, term in parts)
     return text.removeprefix("+ ").replace(f"{minus} ", minus, text.startswith(minus))
 
 
-def equation(classifier: Classifier, rule: PairRule, number: str = "{!r}") -> str:
-    boundary = rule.boundary
+def equation(classifier: Classifier, rule: PairRule, typeset: bool = False) -> str:
+    """In full precision and plain ASCII, or rounded and `typeset` for reading."""
+    boundary, number, times, minus = rule.boundary, *(("{:.6g}", "·", "−") if typeset else ("{!r}", "*", "-"))
     if isinstance(boundary, Plane):
-        return f"score = {_sum(boundary, [f'·{name}' for name in classifier.features], number)}"
+        return f"score = {_sum(boundary, [times + name for name in classifier.features], number, minus)}"
     gamma = number.format(boundary.kernel.gamma)
     inner = (
-        f"exp(−{gamma}·‖z − v‖²)"
+        f"exp(-{gamma}*|z - v|^2)"
         if boundary.kernel.name == "rbf"
-        else f"({gamma}·z·v + 1)^{boundary.kernel.degree}"
+        else f"({gamma}*dot(z, v) + 1)^{boundary.kernel.degree}"
     )
-    return (
-        f"score = intercept + Σ coefficient·{inner} over the support vectors v, where z = (x − centre)·factor"
-    )
+    text = f"score = intercept + the sum of coefficient*{inner} over the support vectors v, where z = (x - centre)*factor"
+    return text.replace("*", times).replace(" - ", f" {minus} ")
 
 
 def spreadsheet_formula(plane: Plane) -> str:

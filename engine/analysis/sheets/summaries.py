@@ -8,7 +8,7 @@ from engine.analysis.metrics import METRICS
 from engine.core.classifier import UNDECIDED
 from engine.core.columns import Column, Sheet, cell_text, sheet_of, stacked
 from engine.core.dataset import counted
-from engine.core.evaluation import Evaluation
+from engine.core.evaluation import Evaluation, Tuning
 from engine.core.findings import Status
 from engine.core.front import Front, Pin
 from engine.core.results import Result
@@ -132,6 +132,22 @@ def evaluation_sheet(evaluations: Sequence[Evaluation], alpha: float) -> Sheet:
             for line in lines:
                 line[place + 1] = evaluation.status.replace("_", " ")
     return sheet_of("Evaluation", ("measure", *(each.title for each in evaluations)), lines)
+
+
+def method_of(evaluation: Evaluation, tuning: Tuning | None) -> str:
+    """How an evaluation was made, in a sentence or two."""
+    rows, folds = counted(len(evaluation.labels), "sample"), len(np.unique(evaluation.folds))
+    text = (
+        f"{rows} of a test file."
+        if evaluation.keys is None
+        else f"{rows} in {folds} folds; ± is the standard deviation across folds."
+    )
+    if len(evaluation.classes) == 2:
+        text += f" Sensitivity is for “{evaluation.classes[evaluation.positive]}”."
+    if tuning is not None:
+        chosen = ", ".join(f"{name} = {cell_text(value)}" for name, value in tuning.best.items())
+        text += f" Tuning chose {chosen}. The scores are from samples that the tuning did not see."
+    return text
 
 
 def confusion_sheet(evaluation: Evaluation, alpha: float) -> Sheet:

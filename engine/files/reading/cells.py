@@ -211,7 +211,9 @@ def parse_tolerance(text: str) -> Tolerance:
     return Tolerance(size, "%" in text)
 
 
-def write_cell(low: float, mode: float, high: float) -> str:
-    """Text that parses back to exactly this triangle."""
-    parts = [repr(float(part)).removesuffix(".0") for part in (low, mode, high)]
+def write_cell(low: float, mode: float, high: float, digits: int | None = None) -> str:
+    """Text that parses back to exactly this triangle, unless it is rounded to `digits`."""
+    parts = [
+        f"{part:.{digits}g}" if digits else repr(float(part)).removesuffix(".0") for part in (low, mode, high)
+    ]
     return parts[1] if low == high else f"({', '.join(parts)})"

@@ -52,7 +52,9 @@ def _from_first_accent(data: bytes) -> bytes:
 def _count_lines(data: bytes) -> int:
     """The least number of data rows that there can be, allowing for titles and a header."""
     codes, end = np.frombuffer(data, dtype=np.uint8), ord("\n" if b"\n" in data else "\r")
-    return max(sum(np.count_nonzero(codes[piece] == end) for piece in blocks(len(codes), 500_000)) - 200, 1)
+    return max(
+        sum(int(np.count_nonzero(codes[piece] == end)) for piece in blocks(len(codes), 500_000)) - 200, 1
+    )
 
 
 def _read_text(text: bytes, lines: int, options: ReadOptions, monitor: Monitor) -> Grid:

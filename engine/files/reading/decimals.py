@@ -1,6 +1,6 @@
 """The decimal mark, decided once for a whole file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -29,11 +29,11 @@ def decide_decimal(columns: Sequence[pa.Array], separator: str | None = None) ->
     return "," if lead < 0 else "."
 
 
-def parse_typed(columns: Sequence[Sequence[str]]) -> list[Cells]:
+def parse_typed(columns: Sequence[Sequence[str]]) -> Iterator[Cells]:
     """Cells that were typed or pasted together, and so share a decimal mark."""
     arrays = [text_array(column) for column in columns]
     decimal = decide_decimal(arrays)
-    return [parse_cells(array, decimal) for array in arrays]
+    return (parse_cells(array, decimal) for array in arrays)
 
 
 def _with_marks(texts: pa.Array) -> pa.Array:

@@ -121,7 +121,7 @@ class _Head:
             cell for cell, numeric in zip(self.rows[row], self.numeric, strict=False) if numeric and cell
         ]
         unit = r"[(\[].*[)\]]|[kcmµμnpd]?(?:m|g|l|s|mol|pa|hz|v)[²³23]?|\S+/\S+|%|°[cf]?|pp[mb]|years?|days?|units?|-"
-        return bool(cells) and np.mean([bool(re.fullmatch(unit, cell.lower())) for cell in cells]) >= 0.5
+        return 2 * sum(bool(re.fullmatch(unit, cell.lower())) for cell in cells) >= max(len(cells), 1)
 
     def _repeats_below(self, row: int) -> bool:
         """Whether a word of the row comes again in its column, as a class does."""

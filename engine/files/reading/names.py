@@ -5,12 +5,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from engine.core.table import Role
 from engine.files.reading.options import Part, Use
 
 _JOIN = r"[\s_.\-]*"
-_ERROR = rf"(?:(?:std|st|standard){_JOIN})?(?:error|err)|(?:std|st|standard){_JOIN}dev(?:iation)?|s\.[de]\.?|sem?|sd|std|sigma|σ|unc|uncertainty|tol|tolerance|±|\+/?-"  # noqa: E501
+_ERROR = rf"(?:(?:std|st|standard){_JOIN})?(?:error|err)|(?:std|st|standard){_JOIN}dev(?:iation)?|s\.[de]\.?|sem?|sd|std|sigma|σ|unc|uncertainty|tol|tolerance|±|\+/?-"
 _LOW, _HIGH = "lower|low|lo|minimum|min", "upper|high|hi|maximum|max"
 _WORDS = (
     (
@@ -143,8 +144,8 @@ def _errors_beside(names: Sequence[str], readings: list[_Reading], paired: set[s
         for reading in readings
         if reading.part in (Part.ERROR, Part.PERCENT) and not _key(re.sub(r"#\d+$", "", reading.stem), False)
     }
-    uses = {}
-    for value, error in zip(names, names[1:], strict=False):
+    uses: dict[str, Use] = {}
+    for value, error in pairwise(names):
         if error in bare and value not in bare and value not in paired and not re.match(r"Se\b", error):
             part = Part.PERCENT if "%" in error and "%" not in value else bare[error]
             uses |= {value: Use(Role.FEATURE, Part.VALUE, value), error: Use(Role.FEATURE, part, value)}

@@ -203,7 +203,7 @@ def _guess_class(free: list[Profile], grid: Grid) -> str | None:
     last, first = ([each for each in possible if each.name == name] for name in (names[-1], names[0]))
     if last and last[0].is_numeric and texts and last[0].distinct > 3:
         last = []
-    complete = sorted(texts[::-1], key=lambda each: each.filled < 0.8 * len(each.texts))
+    complete = sorted(texts, key=lambda each: each.filled >= 0.8 * len(each.texts))[::-1]
     last = [each for each in last if each.filled >= 0.5 * len(each.texts)]
     return next((each.name for each in (*named, *last, *complete, *first)), None)
 

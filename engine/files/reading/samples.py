@@ -8,11 +8,13 @@ import pyarrow as pa
 
 from engine.core.classifier import Classifier
 from engine.core.dataset import Dataset
-from engine.core.edits import Tolerance, with_tolerance
+from engine.core.edits import Tolerance, new_table, with_tolerance
 from engine.core.errors import InputError
 from engine.core.monitor import SILENT, Monitor
 from engine.core.table import NumberColumn, Role, Table
+from engine.files.reading.cells import text_array
 from engine.files.reading.containers import Source
+from engine.files.reading.decimals import decide_decimal
 from engine.files.reading.features import join_feature
 from engine.files.reading.names import folded
 from engine.files.reading.options import Part, ReadOptions, Use
@@ -46,13 +48,25 @@ def read_samples(
         uses[label.name] = Use(Role.CLASS)
     guessed = build_table(grid, profiles, uses, monitor).table
     numbers = tuple(
-        as_trained(_feature(name, recipe, by_key, guessed, options.k), recipe)
+        _as_trained(_feature(name, recipe, by_key, guessed, options.k), recipe)
         for name, recipe in zip(classifier.features, recipes, strict=True)
     )
     return replace(guessed, numbers=numbers)
 
 
-def as_trained(column: NumberColumn, recipe: Mapping[str, Any]) -> NumberColumn:
+def typed_sample(texts: Mapping[str, str], classifier: Classifier) -> Table:
+    """One sample, from what was typed for each feature."""
+    recipes = classifier.sources or ({},) * len(classifier.features)
+    written = [texts.get(name, "") for name in classifier.features]
+    decimal = decide_decimal([text_array(written)])
+    numbers = []
+    for name, text, recipe in zip(classifier.features, written, recipes, strict=True):
+        profile = Profile(name, text_array([text]), ReadOptions(decimal=decimal, k=recipe.get("k", 1)))
+        numbers.append(_as_trained(join_feature(name, Role.FEATURE, {Part.VALUE: profile}, 1)[0], recipe))
+    return replace(new_table(rows=1), numbers=tuple(numbers))
+
+
+def _as_trained(column: NumberColumn, recipe: Mapping[str, Any]) -> NumberColumn:
     """Plain numbers get the tolerance that the training column was given."""
     return with_tolerance(column, Tolerance(**recipe["tolerance"])) if "tolerance" in recipe else column
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
@@ -44,7 +45,8 @@ def read_workbook(data: bytes, options: ReadOptions, monitor: Monitor) -> Grid:
         for row in islice(sheet.iter_rows(), max(HEAD_ROWS, options.header_row or 0))
     ]
     header = find_header(head, options.header_row)
-    rows, batches = islice(sheet.iter_rows(), header.body, None), []
+    rows = islice(sheet.iter_rows(), header.body, None)
+    batches: list[list[pa.Array]] = []
     size = max(10, _BATCH_CELLS // sheet.width)
     while batch := list(islice(rows, size)):
         monitor.report(len(batches) * size / sheet.height, "Reading")

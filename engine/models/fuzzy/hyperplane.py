@@ -53,8 +53,8 @@ def hyperplane_memberships(
         guides.append((f"Hyperplane of the {name} class", replace(toward, b=-level)))
     back = np.argsort(order)
     columns = (
-        Column("s₁", s1[back], "Distance factor: higher toward the other class."),
-        Column("s₂", s2[back], "Compactness: lower for isolated samples, and almost 0 for noise."),
+        Column("s1", s1[back], "Distance factor: higher toward the other class."),
+        Column("s2", s2[back], "Compactness: lower for isolated samples, and almost 0 for noise."),
         Column("q", friends[back].astype(float), "How many of its neighbours are in its own class."),
     )
     return Weighting((s1 * s2)[back], RowDetails(suspects=reasons[back], columns=columns), tuple(guides))

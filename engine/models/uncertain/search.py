@@ -81,8 +81,18 @@ def run_swarm(
         turned = arena.facing * positions
         particles[step, :, 0] = np.degrees(np.arctan2(turned[:, axes[1]], turned[:, axes[0]]))
         particles[step, :, 1] = turned[:, -1] * arena.unit
-        so_far = (part[: step + 1] for part in (best, mean, violation, planes, particles))
-        search = Search(settings["alpha"], arena.problem.classes, steps, *so_far, arena.kept[axes])
+        so_far = slice(step + 1)
+        search = Search(
+            settings["alpha"],
+            arena.problem.classes,
+            steps,
+            best[so_far],
+            mean[so_far],
+            violation[so_far],
+            planes[so_far],
+            particles[so_far],
+            arena.kept[axes],
+        )
         monitor.show(search)
         monitor.report((step + 1) / steps, "Searching")
     return found, search

@@ -1,0 +1,147 @@
+"""The menus and their shortcuts."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu
+
+from engine import VERSION
+from engine.examples import EXAMPLES
+from gui import theme
+from gui.state import fitting, folders
+from gui.widgets import dialogs
+from gui.widgets.controls import commit_typing, literal
+
+if TYPE_CHECKING:
+    from gui.window import Window
+    from gui.workspace import Workspace
+
+_Key = QKeySequence.StandardKey
+_ABOUT = (
+    f"Penumbra {VERSION}\n\nClassifies measurements with their uncertainty. It works offline.\n\n"
+    "Free software under the GNU General Public License, version 3 or later, with no warranty."
+)
+
+
+def _add(menu: QMenu, text: str, act: Callable[[], object], *keys: _Key | str) -> QAction:
+    action = menu.addAction(text)
+    found = [
+        each
+        for key in keys
+        for each in (QKeySequence.keyBindings(key) if isinstance(key, _Key) else [QKeySequence(key)])
+    ]
+    action.setShortcuts(list({each.toString(): each for each in found}.values()))
+    action.triggered.connect(lambda: act())
+    return action
+
+
+class Menus:
+    def __init__(self, window: "Window") -> None:
+        self._window, self._document = window, window.document
+        titles = ("&File", "&Edit", "&Table", "&Model", "E&xport", "&View", "&Help")
+        file, edit, self._table, self._model, self._export, self._view, help_ = map(
+            window.menuBar().addMenu, titles
+        )
+        self._saves = self._fill_file(file)
+        self._undo = _add(edit, "&Undo", self._document.undo, _Key.Undo)
+        self._redo = _add(edit, "&Redo", self._document.redo, _Key.Redo, "Ctrl+Y")
+        edit.addSeparator()
+        for text, name, key in (
+            ("Cu&t", "cut", _Key.Cut),
+            ("&Copy", "copy", _Key.Copy),
+            ("&Paste", "paste", _Key.Paste),
+        ):
+            _add(edit, text, partial(self._on_focus, name), key)
+        _add(edit, "Select &all", partial(self._on_focus, "selectAll"), _Key.SelectAll)
+        _add(self._model, "&Run", self._run, "Ctrl+R", "F5")
+        _add(self._model, "&Stop", self._document.runner.stop, "Ctrl+.")
+        self._export.aboutToShow.connect(self._fill_export)
+        self._fill_schemes(self._view.addMenu("&Colours"))
+        _add(help_, "&Manual", window.show_manual, "F1", _Key.HelpContents)
+        _add(help_, "&About Penumbra", partial(dialogs.tell, window, _ABOUT)).setMenuRole(
+            QAction.MenuRole.AboutRole
+        )
+        self.refresh()
+
+    def _fill_file(self, menu: QMenu) -> list[QAction]:
+        opener = self._window.opener
+        _add(menu, "&New table", opener.new, _Key.New)
+        _add(menu, "&Open…", opener.choose_file, _Key.Open)
+        _add(menu, "New table from the &clipboard…", opener.paste, "Ctrl+Shift+V")
+        recent, examples = menu.addMenu("Open &recent"), menu.addMenu("&Examples")
+        recent.aboutToShow.connect(partial(self._fill_recent, recent))
+        for example in EXAMPLES:
+            _add(examples, example.title, partial(opener.example, example))
+        menu.addSeparator()
+        saves = [
+            _add(menu, "&Save", opener.save, _Key.Save),
+            _add(menu, "Save &as…", partial(opener.save, ask=True), _Key.SaveAs, "Ctrl+Shift+S"),
+        ]
+        menu.addSeparator()
+        _add(menu, "&Quit", self._window.close, _Key.Quit, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+        return saves
+
+    def _fill_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in folders.recent_files():
+            _add(menu, literal(str(path)), partial(self._window.opener.open, path))
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)
+
+    def _fill_schemes(self, menu: QMenu) -> None:
+        group = QActionGroup(menu)
+        for scheme, text in theme.SCHEMES.items():
+            action = group.addAction(_add(menu, text, partial(self._window.set_scheme, scheme)))
+            action.setCheckable(True)
+            action.setChecked(scheme == folders.preferences().value("scheme", "system"))
+
+    def _fill_export(self) -> None:
+        from gui.exports import fill_export_menu  # the start page does not wait for the plots
+
+        fill_export_menu(self._export, self._window, self._document)
+
+    def add_workspace(self, workspace: "Workspace") -> None:
+        commands = workspace.data.commands
+        commands.fill(self._table, commands.rows, commands.columns, commands.classes, [commands.next_problem])
+        _add(
+            self._view,
+            "&Hide or show the data",
+            lambda: workspace.data.setVisible(workspace.data.isHidden()),
+            "F9",
+        )
+        self._view.addSeparator()
+        for place in range(workspace.tabs.count()):
+            _add(
+                self._view,
+                workspace.tabs.tabText(place),
+                partial(workspace.tabs.setCurrentIndex, place),
+                f"Ctrl+{place + 1}",
+            )
+
+    def _run(self) -> None:
+        commit_typing()
+        fitting.run(self._document)
+
+    def _on_focus(self, name: str) -> None:
+        act = getattr(QApplication.focusWidget(), name, None)
+        if act:
+            act()
+        elif name == "paste" and not self._document.is_open:
+            self._window.opener.paste()
+
+    def refresh(self) -> None:
+        history = self._document.history
+        for action, verb, step in (
+            (self._undo, "&Undo", history.undo_label),
+            (self._redo, "&Redo", history.redo_label),
+        ):
+            action.setText(f"{verb} {step.lower()}" if step else verb)
+            action.setEnabled(step is not None)
+        for action in (
+            *self._saves,
+            *self._model.actions(),
+            *(menu.menuAction() for menu in (self._table, self._model, self._export)),
+        ):
+            action.setEnabled(self._document.is_open)

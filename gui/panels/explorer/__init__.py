@@ -1,0 +1,1 @@
+"""The Pareto and support-vector explorer."""

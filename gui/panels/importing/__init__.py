@@ -1,0 +1,1 @@
+"""The preview of how a file is understood."""

@@ -1,0 +1,145 @@
+"""Tracing the front of the current result, and trying its points."""
+
+from collections.abc import Callable
+
+from engine.analysis.compromise import best_compromise, first_shortlist, pin_of, solve_at
+from engine.analysis.front import SPAN, result_at, trace_front
+from engine.analysis.tuning import validate_front
+from engine.core.front import Front, Pin
+from engine.core.monitor import Monitor
+from engine.core.results import Result
+from engine.models.registry import MODELS
+from engine.models.training import Training, load_code, restate
+from gui.state import fitting
+from gui.state.document import Document
+
+FRONT, PREVIEW = "front", "preview"
+
+
+def has_front(result: Result | None) -> bool:
+    return result is not None and MODELS[result.request.model].has_front
+
+
+class Exploration:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._prepared: tuple[Front, Training] | None = None
+        self._waiting: Callable[[Training, Front, Monitor], Result] | None = None
+
+    @property
+    def front(self) -> Front | None:
+        """The finished front, if it is that of the chosen pair."""
+        front = self._document.project.front
+        return front if front is not None and front.pair == self._document.pair else None
+
+    @property
+    def current(self) -> Pin | None:
+        shown, front = self._document.shown, self.front
+        return pin_of(*shown, front) if shown and front else None
+
+    @property
+    def pins(self) -> tuple[Pin, ...]:
+        return self._document.project.shortlist if self.front else ()
+
+    @property
+    def compromise(self) -> Pin | None:
+        return best_compromise(self.pins, self._document.project.reversed_rule)[0]
+
+    def trace(self, span: tuple[float, float] = SPAN) -> None:
+        document, result, pair = self._document, self._document.project.result, self._document.pair
+        if result is None:
+            return
+        pins, request = self.pins, self.front.request if self.front else result.request
+
+        def work(monitor: Monitor) -> tuple[Front, tuple[Pin, ...]]:
+            load_code(request)
+            training = Training(result.dataset, request)
+            front = trace_front(training, pair, span, monitor.part(0, 0.9))
+            return front, pins or first_shortlist(
+                training, front, result.settings["w2"], monitor.part(0.9, 1)
+            )
+
+        document.runner.start(
+            FRONT,
+            work,
+            lambda found: document.change(computed=True, front=found[0], shortlist=found[1], preview=None),
+            label="Pareto front",
+            frame=lambda front: document.change(live_front=front),
+        )
+
+    def validate(self) -> None:
+        document, front, result = self._document, self.front, self._document.project.result
+        if front and result:
+            document.runner.start(
+                "validate front",
+                lambda monitor: validate_front(self._training(result, front), front, monitor),
+                lambda validated: (
+                    document.change(computed=True, front=validated) if self.front is front else None
+                ),
+                label="Cross-validating the front",
+            )
+
+    def _training(self, result: Result, front: Front) -> Training:
+        prepared = self._prepared
+        if prepared is None or prepared[0] is not front:
+            self._prepared = prepared = front, Training(result.dataset, front.request)
+        return prepared[1]
+
+    def show_point(self, place: int) -> None:
+        self._preview(
+            lambda training, front, monitor: result_at(
+                training, front, min(place, len(front.points) - 1), monitor
+            )
+        )
+
+    def show_settings(self, alpha: float | None = None, w2: float | None = None) -> None:
+        """What is not given stays as it is shown."""
+        if self._document.shown is None:
+            return
+        now = self._document.shown[0].settings
+        alpha, w2 = alpha or now["alpha"], w2 or now["w2"]
+        self._preview(lambda training, front, monitor: solve_at(training, front, alpha, w2, monitor))
+
+    def _preview(self, make: Callable[[Training, Front, Monitor], Result]) -> None:
+        """One at a time, and then the newest wish: cancelling each for the next would show none of a drag."""
+        document, front, result = self._document, self.front, self._document.project.result
+        if front is None or result is None:
+            return
+        self._waiting = make if document.runner.running(PREVIEW) else None
+        if self._waiting:
+            return
+
+        def work(monitor: Monitor) -> Result:
+            preview = make(self._training(result, front), front, monitor)
+            preview.predict(monitor)
+            return preview
+
+        def done(preview: Result) -> None:
+            if self.front is front:
+                document.change(
+                    preview=restate(preview, document.project.settings.get(preview.request.model, {}))
+                )
+                if self._waiting:
+                    self._preview(self._waiting)
+
+        document.runner.start(PREVIEW, work, done)
+
+    def pin(self) -> None:
+        pins, current = self._document.project.shortlist, self.current
+        if current and current.name not in [pin.name for pin in pins]:
+            self._document.change(shortlist=(*pins, current))
+
+
+def leave_preview(document: Document) -> None:
+    document.runner.cancel(PREVIEW)
+    document.change(preview=None)
+
+
+def adopt(document: Document) -> None:
+    """Make the previewed point the current model, for every pair of classes."""
+    if document.preview is not None:
+        request = document.preview.request
+        document.change(
+            model=request.model, settings={**document.project.settings, request.model: request.settings}
+        )
+        fitting.run(document)

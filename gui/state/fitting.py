@@ -1,0 +1,142 @@
+"""Run: from the document to a result, with each obstacle and its remedy in the message bar."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from engine.core.dataset import BadCellsError, Dataset, Missing, counted, freeze
+from engine.core.findings import Finding, Remedy
+from engine.core.monitor import Monitor
+from engine.core.project import Basis
+from engine.core.results import Result
+from engine.core.search import Search
+from engine.models.registry import changed_settings
+from engine.models.training import Training, load_code, restate
+from gui.state.document import Document
+from gui.state.messages import Message, message_of
+
+T = TypeVar("T")
+FIT = "fit"
+_KEPT_SEARCHES = 6
+
+
+def start_on_data(
+    document: Document,
+    name: str,
+    work: Callable[[Dataset, Basis, Monitor], T],
+    done: Callable[[T, Basis], None],
+    **options: Any,
+) -> None:
+    """Start a job on the table as it is now. If it has bad cells, ask what to do and start again."""
+    if document.invalid:
+        document.say(Message("bad_setting", next(iter(document.invalid.values())), "failure"))
+        return
+    basis = document.project.basis
+
+    def again(rule: Missing) -> None:
+        document.change(missing=rule)
+        start_on_data(document, name, work, done, **options)
+
+    def failed(error: Exception) -> None:
+        document.say(
+            bad_cells_message(error, again) if isinstance(error, BadCellsError) else message_of(error)
+        )
+
+    document.say(None)
+    document.runner.start(
+        name,
+        lambda monitor: work(freeze(basis.table, basis.missing), basis, monitor),
+        lambda value: done(value, basis),
+        failed=failed,
+        **options,
+    )
+
+
+def bad_cells_message(error: BadCellsError, choose: Callable[[Missing], object]) -> Message:
+    actions = (
+        ("Leave those rows out", partial(choose, Missing.DROP)),
+        ("Treat the cells as wholly uncertain", partial(choose, Missing.WIDEN)),
+    )
+    return Message("bad_cells", str(error), "warning", actions)
+
+
+def run(document: Document) -> None:
+    def work(dataset: Dataset, basis: Basis, monitor: Monitor) -> Result:
+        load_code(basis.request)
+        training = Training(dataset, basis.request)
+        backdrop = cache(training.unfitted)
+        result = training.run(replace(monitor, on_frame=lambda search: monitor.show((search, backdrop()))))
+        result.predict(monitor)
+        return result
+
+    def frame(live: tuple[Search, Result] | None) -> None:
+        document.change(live_search=live and live[0], live_data=live and live[1])
+
+    start_on_data(document, FIT, work, partial(_accept, document), label="Training", frame=frame)
+
+
+def _accept(document: Document, result: Result, basis: Basis) -> None:
+    project = document.project
+    result = restate(result, project.settings.get(result.request.model, {}))
+    before = project.result_basis
+    same_data = before is not None and before.table is basis.table and before.missing == basis.missing
+    found = [fit.search for fit in result.pairs if fit.search]
+    earlier = [
+        search
+        for search in (project.searches if same_data else ())
+        if not any((search.alpha, search.classes) == (new.alpha, new.classes) for new in found)
+    ]
+    # The weights and the common α only slide along one front.
+    keeps_front = (
+        same_data
+        and project.front is not None
+        and changed_settings(project.front.request, result.request) <= {"w2", "alpha"}
+    )
+    if not keeps_front:
+        document.runner.cancel("front", "validate front")
+    document.runner.cancel("preview")
+    document.change(
+        computed=True,
+        result=result,
+        result_basis=basis,
+        searches=(*earlier[-(_KEPT_SEARCHES - 1) * len(result.pairs) :], *found),
+        front=project.front if keeps_front else None,
+        shortlist=project.shortlist if keeps_front else (),
+        preview=None,
+        pair=min(document.pair, len(result.pairs) - 1),
+        message=findings_message(document, result.request.model, result.findings, result.dataset),
+    )
+
+
+def findings_message(
+    document: Document, model: str, findings: Sequence[Finding], dataset: Dataset | None = None
+) -> Message | None:
+    """The first warning, with its remedies as buttons."""
+    warnings = [finding for finding in findings if finding.warning]
+    if not warnings:
+        return None
+    first = warnings[0]
+    text = first.text + (
+        f" ({counted(len(warnings) - 1, 'more warning')} like this.)" if len(warnings) > 1 else ""
+    )
+    actions: list[tuple[str, Callable[[], object]]] = [
+        (remedy.label, partial(apply_remedy, document, replace(remedy, model=remedy.model or model)))
+        for remedy in first.remedies
+    ]
+    if first.rows and dataset is not None:
+        actions.append(
+            (
+                f"Show the {counted(len(first.rows), 'row')}",
+                partial(document.select, dataset.keys[np.array(first.rows)]),
+            )
+        )
+    return Message(first.code, text, "warning", tuple(actions))
+
+
+def apply_remedy(document: Document, remedy: Remedy) -> None:
+    document.change(model=remedy.model or document.project.model)
+    document.set_settings(remedy.settings)
+    run(document)

@@ -1,0 +1,36 @@
+"""What the message bar shows."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from engine.core.errors import InputError
+from engine.files.reading.options import DECIMALS
+from gui.state.folders import log_file
+
+
+@dataclass(frozen=True)
+class Message:
+    """`code` names it for tests. `kind` is info, warning or failure. `actions` become buttons."""
+
+    code: str
+    text: str
+    kind: str = "info"
+    actions: tuple[tuple[str, Callable[[], object]], ...] = ()
+
+
+def decimal_message(error: Exception, choose: Callable[[str], object]) -> Message:
+    marks = tuple((f"Decimal {word}", partial(choose, mark)) for word, mark in DECIMALS.items())
+    return Message("ambiguous_decimal", str(error), "warning", marks)
+
+
+def message_of(error: BaseException) -> Message:
+    """An error that is not the input's fault is also logged."""
+    if isinstance(error, InputError):
+        return Message("bad_input", str(error), "failure")
+    if isinstance(error, MemoryError):
+        return Message("no_memory", "There is not enough memory for that. Your work is unchanged.", "failure")
+    logging.getLogger("penumbra").error("Unexpected error", exc_info=error)
+    text = f"Something went wrong ({type(error).__name__}). Your work is unchanged. The details are in {log_file()}."
+    return Message("unexpected", text, "failure")

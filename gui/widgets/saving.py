@@ -1,0 +1,69 @@
+"""Asking where to put something, and writing it there off the GUI thread."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from engine.core.classifier import Classifier
+from engine.core.columns import Sheet
+from engine.core.monitor import Monitor
+from engine.files import export
+from engine.files.disk import write_bytes
+from engine.files.model_file import save_model
+from gui.plots import saving as figures
+from gui.plots.figure import Figure
+from gui.state.document import Document
+from gui.state.messages import Message
+from gui.widgets import dialogs
+
+
+def ask_path(parent: QWidget, document: Document, what: str, formats: Mapping[str, str]) -> Path | None:
+    return dialogs.ask_save(parent, f"Export: {what}", f"{document.title} {what.lower()}", formats)
+
+
+def write(document: Document, path: Path | None, work: Callable[[Path, Monitor], object]) -> None:
+    name = f"export {path}"
+    if path is not None and document.runner.running(name):
+        document.say(Message("busy", f"“{path.name}” is still being written.", "warning"))
+    elif path is not None:
+        document.runner.start(
+            name,
+            lambda monitor: work(path, monitor),
+            lambda _: document.say(Message("exported", f"Wrote {path}")),
+            label="Exporting",
+        )
+
+
+def save_sheet(parent: QWidget, document: Document, what: str, make: Callable[[], Sheet]) -> None:
+    path = ask_path(parent, document, what, export.FORMATS)
+    write(document, path, lambda target, monitor: export.write_sheet(target, make(), monitor))
+
+
+def save_shown(parent: QWidget, document: Document, sheet: Sheet) -> None:
+    save_sheet(parent, document, sheet.title, lambda: sheet)
+
+
+def save_classifier(parent: QWidget, document: Document, classifier: Classifier) -> None:
+    path = ask_path(parent, document, "Model", {".json": "Penumbra model"})
+    write(document, path, lambda target, _: save_model(target, classifier))
+
+
+def copy_text(document: Document, make: Callable[[Monitor], str], message: str = "") -> None:
+    def done(text: str) -> None:
+        QGuiApplication.clipboard().setText(text)
+        if message:
+            document.say(Message("copied", message))
+
+    document.runner.start("copy", make, done, label="Copying")
+
+
+def save_figure(parent: QWidget, document: Document, figure: Figure) -> None:
+    if path := ask_path(parent, document, figure.title, figures.FORMATS):
+        data = figures.figure_bytes(figure, path.suffix.lower())
+        write(document, path, lambda target, _: write_bytes(target, data))
+
+
+def copy_figure(figure: Figure) -> None:
+    QGuiApplication.clipboard().setImage(figures.figure_image(figure))

@@ -1,0 +1,113 @@
+"""Data → Model → Results, side by side."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from engine.models.registry import MODELS
+from gui.panels.classify import ClassifyPanel
+from gui.panels.data.panel import DataPanel
+from gui.panels.decision import DecisionPanel
+from gui.panels.evaluate import EvaluatePanel
+from gui.panels.explorer.panel import ExplorerPanel
+from gui.panels.memberships import MembershipPanel
+from gui.panels.model import ModelPanel
+from gui.panels.swarm import SwarmPanel
+from gui.state import exploring, fitting
+from gui.state.document import Document
+from gui.state.messages import Message
+from gui.widgets.controls import boxed, choice, column, label, offer, row, split
+from gui.widgets.message_bar import MessageBar
+from gui.widgets.panel import Panel
+
+TABS: dict[str, Callable[[Document], QWidget]] = {
+    "Decision": DecisionPanel,
+    "Swarm": SwarmPanel,
+    "Pareto": ExplorerPanel,
+    "Memberships": MembershipPanel,
+    "Evaluate": EvaluatePanel,
+    "Classify": ClassifyPanel,
+}
+
+
+class Workspace(Panel):
+    WATCHES = frozenset({"result", "preview", "pair", "table", "model", "settings", "positive", "missing"})
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.data, self.model, self.tabs = DataPanel(document), ModelPanel(document), QTabWidget()
+        self.tabs.tabBar().setAccessibleName("Results")
+        self._pages = [column() for _ in TABS]
+        for title, page in zip(TABS, self._pages, strict=True):
+            self.tabs.addTab(boxed(page), title)
+        self.tabs.currentChanged.connect(self._open_tab)
+        self._pair = choice(
+            "Pair of classes",
+            "Plots, tables and exports show one pair of classes at a time.",
+            {},
+            self._choose_pair,
+            16,
+        )
+        self._about = label(kind="quiet")
+        self._state = MessageBar("State of the result")
+        results = column(
+            row(label("Results", "heading"), self._pair, None, self._about),
+            self.tabs,
+            self._state,
+            grow=self.tabs,
+        )
+        self.splitter = split({self.data: 30, self.model: 18, boxed(results): 52})
+        self.splitter.setHandleWidth(12)
+        self.splitter.setStretchFactor(1, 0)
+        self.setLayout(column(self.splitter))
+        document.tab_wanted.connect(self.show_tab)
+        self._open_tab(0)
+
+    def show_tab(self, title: str) -> None:
+        self.tabs.setCurrentIndex(list(TABS).index(title))
+
+    def _open_tab(self, place: int) -> None:
+        """A tab is built when it is first looked at."""
+        if not self._pages[place].count():
+            self._pages[place].addWidget(list(TABS.values())[place](self.document))
+        self._state.show_message(self._state_message())
+
+    def _choose_pair(self, pair: int) -> None:
+        self.document.runner.cancel(exploring.FRONT, exploring.PREVIEW)
+        self.document.change(pair=pair, preview=None)
+
+    def refresh(self, changed: set[str]) -> None:
+        document, result = self.document, self.document.project.result
+        if changed & {"result", "pair"}:
+            pairs = range(len(result.pairs) if result else 0)
+            offer(
+                self._pair, {pair: result.pair_name(pair) for pair in pairs} if result else {}, document.pair
+            )
+            self._pair.setVisible(len(pairs) > 1)
+            self._about.setText(
+                f"{MODELS[result.request.model].title}, {result.seconds:.2g} s" if result else ""
+            )
+        self._state.show_message(self._state_message())
+
+    def _state_message(self) -> Message | None:
+        document = self.document
+        if outdated := document.outdated(document.project.result_basis):
+            return Message(
+                "outdated",
+                f"{outdated}, so this result is out of date.",
+                "warning",
+                (("Run again", partial(fitting.run, document)),),
+            )
+        if document.preview is not None and self.tabs.tabText(self.tabs.currentIndex()) != "Pareto":
+            actions = (
+                ("Adopt it", partial(exploring.adopt, document)),
+                ("Back", partial(exploring.leave_preview, document)),
+            )
+            return Message(
+                "preview",
+                "A point of the front is being previewed. It is not yet the current model.",
+                "info",
+                actions,
+            )
+        return None
