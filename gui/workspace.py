@@ -57,9 +57,9 @@ class Workspace(Panel):
             self._state,
             grow=self.tabs,
         )
-        self.splitter = split({self.data: 30, self.model: 18, boxed(results): 52})
+        self.splitter = split({self.data: 37, self.model: 0, boxed(results): 63})
         self.splitter.setHandleWidth(12)
-        self.splitter.setStretchFactor(1, 0)
+        self.splitter.setSizes([395, self.model.width(), 665])
         self.setLayout(column(self.splitter))
         document.tab_wanted.connect(self.show_tab)
         self._open_tab(0)

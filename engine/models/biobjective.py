@@ -42,7 +42,7 @@ _PARAMETERS = (
         {
             "none": "All equal",
             "column": "My degree column",
-            "hyperplane": "Neighbours and planes",
+            "hyperplane": "Neighbours, planes",
             "crossfit": "Cross-fitted",
         },
     ),

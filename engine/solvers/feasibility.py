@@ -1,6 +1,7 @@
 """Whether one plane can have every row's box on the right side: a linear programme."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import cvxopt
@@ -12,7 +13,7 @@ from engine.core.monitor import Monitor
 from engine.core.triangles import Triangles, belief
 from engine.solvers.dense import factorise, gram
 
-_OPTIONS = {"show_progress": False, "abstol": 1e-10, "reltol": 1e-6, "feastol": 1e-8, "maxiters": 60}
+_OPTIONS = {"show_progress": False, "refinement": 1, "maxiters": 60}
 _CLEAR = 1e-9
 
 
@@ -97,7 +98,12 @@ def _widest(rows: Floats, monitor: Monitor) -> tuple[Floats, Floats]:
         return step
 
     c, h = np.append(np.zeros(width), -1.0), np.append(np.zeros(len(g) - 1), 1.0)
-    answer = solvers.conelp(*map(cvxopt.matrix, (c, g, h)), kktsolver=kkt, options=_OPTIONS)
+    for tolerance in (1e-10, 1e-8, 1e-6, 1e-4):
+        options = {"abstol": tolerance, "reltol": 1e-6, "feastol": max(tolerance, 1e-8), **_OPTIONS}
+        # Asked for more digits than a degenerate LP has, cvxopt steps on until it overflows.
+        with suppress(ValueError, ArithmeticError), np.errstate(over="raise", invalid="raise"):
+            answer = solvers.conelp(*map(cvxopt.matrix, (c, g, h)), kktsolver=kkt, options=options)
+            break
     theta = np.array(answer["x"])[:-1, 0]
     theta[:-1] = theta[:-1].clip(0)
     return theta, np.array(answer["z"])[:count, 0]

@@ -152,5 +152,6 @@ def _finish(
         lam < scale * primal[:n], 0.0, np.where(mu < costs * primal[n : 2 * n], costs, lam)
     )
     theta = theta.copy()
-    theta[:k][theta[:k] * sizes[:k] ** 2 * lam.sum() < 1e-3 * dual[2 * n :]] = 0
+    effect = theta[:k] * sizes[:k]
+    theta[:k][(effect * sizes[:k] * lam.sum() < 1e-3 * dual[2 * n :]) & (effect < 1e-8)] = 0
     return Optimum(theta, multipliers, float(bound), converged)

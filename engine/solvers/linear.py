@@ -67,8 +67,13 @@ class LinearSolver:
         multipliers[used] = optimum.multipliers
         plane = self._plane(optimum.theta)
         margins = self._rows @ self._theta(plane, optimum.theta[-1])
+        # At a high C, a row that rounding leaves a hair inside the margin is dear. A stretch cures it.
+        nearest = margins[multipliers < costs].min(initial=1)
+        if 1 - 1e-4 < nearest < 1:
+            stretched = Plane(plane.w / nearest, plane.b / nearest), margins / nearest
+            plane, margins = min((plane, margins), stretched, key=lambda each: _primal(*each, costs))
         norm_squared = float(plane.w @ plane.w)
-        primal = norm_squared / 2 + float(costs @ np.maximum(1 - margins, 0))
+        primal = _primal(plane, margins, costs)
         # Checked against the rows themselves. Rounding of a margin costs its row's C times as much.
         converged = optimum.converged and primal - optimum.bound <= 1e-6 * primal + 1e-13 * costs.sum()
         dual = min(optimum.bound, primal)
@@ -118,12 +123,12 @@ class LinearSolver:
             if not group.any() and not (signs[working] == sign).any():
                 working[np.flatnonzero(signs == sign)[:10]] = True
         groups = groups[groups.any(axis=1)]
-        totals: Floats = groups.sum(axis=1)
+        totals = groups.sum(axis=1)
         means = groups @ rows / totals[:, None]
         part = solve_hinge(
             np.vstack([rows[working], means]), np.append(costs[working], totals), self._bounded, gap, monitor
         )
-        count = len(part.multipliers) - len(totals)
+        count = int(working.sum())
         multipliers = part.multipliers[count:] / totals @ groups
         multipliers[working] = part.multipliers[:count]
         return Optimum(part.theta, multipliers, part.bound, part.converged)
@@ -138,3 +143,7 @@ class LinearSolver:
         wide = plane.w[self._wide]
         intercept = plane.b + plane.w @ self._centre if intercept is None else intercept
         return np.concatenate([np.maximum(wide, 0), np.maximum(-wide, 0), plane.w[~self._wide], [intercept]])
+
+
+def _primal(plane: Plane, margins: Floats, costs: Floats) -> float:
+    return float(plane.w @ plane.w / 2 + costs @ np.maximum(1 - margins, 0))

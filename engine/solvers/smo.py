@@ -1,21 +1,31 @@
 """Sequential minimal optimisation inside one block: the only compiled code in the project."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar, cast
+
 import numba
 import numpy as np
 
 from engine.core.arrays import Floats
 
+F = TypeVar("F", bound=Callable[..., int])
 LARGEST_BLOCK = 4096
 _INDEX_BITS = LARGEST_BLOCK - 1
 
 
-@numba.njit(
-    "int64(float64[:, ::1], float64[::1], float64[::1], float64[::1], float64[::1], float64, int64)",
-    cache=True,
-    nogil=True,
-    error_model="numpy",
-    fastmath={"contract"},
-)
+def _compiled(function: F) -> F:
+    signature = (
+        "int64(float64[:, ::1], float64[::1], float64[::1], float64[::1], float64[::1], float64, int64)"
+    )
+    compile_ = partial(numba.njit, signature, nogil=True, error_model="numpy", fastmath={"contract"})
+    try:
+        return cast(F, compile_(cache=True)(function))
+    except (RuntimeError, OSError):  # there is no folder in which to keep the machine code
+        return cast(F, compile_()(function))
+
+
+@_compiled
 def optimise_block(
     kernel: Floats, beta: Floats, gradient: Floats, low: Floats, high: Floats, tolerance: float, budget: int
 ) -> int:

@@ -9,6 +9,7 @@ from engine.analysis.sheets.rows import BELIEF_CAVEAT, suspect_sheet
 from engine.analysis.sheets.summaries import headline
 from engine.core import edits
 from engine.core.arrays import Ints
+from engine.core.boundaries import Plane
 from engine.core.dataset import counted
 from engine.core.results import Result
 from engine.core.table import Table
@@ -76,7 +77,12 @@ class DecisionPanel(ResultPanel):
         fit = result.pairs[pair]
         self._view.show(result, pair, screening="screening" in result.settings)
         self._headline.setText(headline(result))
-        text = equation(result.voter, fit.rule, typeset=True) if fit.rule else ""
+        text = (
+            equation(result.voter, fit.rule, typeset=True)
+            if fit.rule and isinstance(fit.rule.boundary, Plane)
+            else ""
+        )
+        self._equation.setVisible(bool(text))
         self._equation.setText(
             text if len(text) < 190 else text[:150].rpartition(" ")[0] + " … (Export has it whole)"
         )

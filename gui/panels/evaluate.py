@@ -83,7 +83,7 @@ class EvaluatePanel(Panel):
         for plot, title in ((self._roc, "ROC"), (self._decided, "Decided"), (self._heat, "Tuning")):
             self._figures.addTab(plot, title)
         self._matrix_box = boxed(column(row(label("Verdicts of", "quiet"), self._whose, None), self._matrix))
-        lower = split({self._matrix_box: 2, self._figures: 3})
+        lower = split({self._matrix_box: 4, self._figures: 5})
         self._results = boxed(column(self._measures, lower, grow=lower))
         self._hint = label(_EMPTY, "quiet", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)

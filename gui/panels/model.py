@@ -120,9 +120,7 @@ class ModelPanel(Panel):
         self._run = button("Run", "Train the model on the table (Ctrl+R).", self.run_or_stop, "primary")
         self._run.setMinimumHeight(36)
         self.setLayout(column(label("Model", "heading"), scroll, self._run, grow=scroll))
-        self.setMinimumWidth(
-            self.fontMetrics().horizontalAdvance("Belief degree α  Hard margin (swarm)") + 50
-        )
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("Belief degree α  Neighbours, planes") + 54)
         document.runner.changed.connect(self._show_running)
 
     def _choose(self, name: str, checked: bool) -> None:

@@ -125,9 +125,9 @@ class Cloud(PixelItem):
     def _paint_uncertainty(self, painter: QPainter, points: Points, rows: Ints) -> None:
         x, y = points.x[rows], points.y[rows]
         density = min(1.0, 6 / np.sqrt(len(rows) + 1))
-        boxes = [((x.low, x.high), (y.low, y.high), 0.05, 0.3)]
+        boxes = [((x.low, x.high), (y.low, y.high), 0.02, 0.3)]
         if points.cut is not None:
-            boxes.append((x.cut(points.cut), y.cut(points.cut), 0.14, 0.0))
+            boxes.append((x.cut(points.cut), y.cut(points.cut), 0.075, 0.0))
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, points.triangles)
         for code in np.unique(points.classes[rows]):
@@ -135,7 +135,7 @@ class Cloud(PixelItem):
             if points.triangles:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme.faded(colour, 0.3 * max(density, 0.6)))
-                height = float(np.clip(self.area.height() / (len(rows) + 1) * 0.9, 5, 16))
+                height = float(np.clip(self.area.height() / (len(rows) + 1) * 2, 7, 20))
                 corners = (self.across(part[own]).clip(-1e5, 1e5) for part in (x.low, x.mode, x.high))
                 for a, b, c, level in zip(*corners, self.down(y.mode[own]) + height / 2, strict=True):
                     painter.drawConvexPolygon(

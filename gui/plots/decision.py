@@ -72,7 +72,7 @@ class DecisionPlot(SamplePlot):
         if view.axes is None:
             self.label_axes(
                 f"Score (positive means {result.dataset.classes[fit.positive]})",
-                "Samples, by class and score",
+                "Samples, by class",
             )
             self.frame(extent(points.x.low, points.x.high, np.zeros(1)), extent(points.y.mode))
         else:
@@ -87,10 +87,10 @@ class DecisionPlot(SamplePlot):
         result, fit = view.result, view.result.pairs[view.pair]
         labels, keys = result.dataset.labels[fit.rows], result.dataset.keys[fit.rows]
         if view.axes is None and fit.scores is not None:
+            # Steps of the golden ratio, in order of score, keep neighbours apart within their class's band.
             ranks = np.empty(len(labels))
-            ranks[np.argsort(fit.scores.mode + 2 * fit.signs * (np.ptp(fit.scores.mode) + 1e-300))] = (
-                np.arange(len(labels))
-            )
+            ranks[np.lexsort((fit.scores.mode, fit.signs))] = np.arange(len(labels)) * 0.618034 % 1
+            ranks += fit.signs * (1.1 if (fit.signs == 0).any() else 0.55)
             points = Points(fit.scores, Triangles.crisp(ranks), labels, keys, triangles=True)
         else:
             x, y = (result.cells[fit.rows, axis] for axis in view.axes or (0, 0))

@@ -82,7 +82,10 @@ class _Tiles(PixelItem):
             return
         best = np.nanmax(scores)
         worst = max(np.nanmin(scores), best - 0.15)
-        x, y = self.across(np.arange(len(scores) + 1) - 0.5), self.down(np.arange(scores.shape[1] + 1) - 0.5)
+        x, y = (
+            self.across(np.arange(len(scores) + 1) - 0.5).tolist(),
+            self.down(np.arange(scores.shape[1] + 1) - 0.5).tolist(),
+        )
         font, shades = QFont(painter.font()), pg.colormap.get("viridis")
         font.setPixelSize(10)
         painter.setFont(font)

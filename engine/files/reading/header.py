@@ -31,6 +31,9 @@ def find_header(head: list[list[str]], given: int | None) -> Header:
     rows = [[cell.strip(BLANKS) for cell in row] for row in head]
     if not any(any(row) for row in rows):
         raise InputError("There is no table here: every cell is empty.")
+    for row in rows[:-1]:  # "# x y", cut at its spaces, has one cell too many
+        if row[:1] == ["#"] and len(row) == len(rows[-1]) + 1 > 1:
+            row[:2] = [f"# {row[1]}"]
     if given is None and is_tagged(rows[0]):
         given = 1
     if given is not None:

@@ -31,7 +31,7 @@ def read_workbook(data: bytes, options: ReadOptions, monitor: Monitor) -> Grid:
     try:
         if data.startswith(SIGNATURES[0]):
             _require_safe_size(data)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         sheet = _choose_sheet(book, options.sheet, monitor)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(

@@ -22,11 +22,11 @@ _MEMBERSHIP = Parameter(
     "How each sample's weight is set. Cross-fitted copes best with wrong labels.",
     "hyperplane",
     {
-        "hyperplane": "Neighbours and planes",
+        "hyperplane": "Neighbours, planes",
         "crossfit": "Cross-fitted",
-        "centre": "Distance to class centre",
+        "centre": "Distance to centre",
         "column": "My degree column",
-        "none": "None (ordinary SVM)",
+        "none": "None (ordinary)",
     },
 )
 

@@ -83,7 +83,8 @@ def _find_noise(
     outvoted = _capped(
         ~alone & (friends / fewer < np.minimum(0.5, class_share)), alone, signs, friends, spread
     )
-    wording = [f"Only {q} of its {fewer} nearest neighbours share its class" for q in range(fewer + 1)]
+    wording = [f"Its class has only {q} of its {fewer} nearest neighbours" for q in range(fewer + 1)]
+    wording[0] = f"All of its {fewer} nearest neighbours are in the other class"
     reasons[outvoted] = np.array(wording, dtype=object)[friends[outvoted]]
     return reasons, friends, np.maximum(friends, 1) / fewer, spread
 

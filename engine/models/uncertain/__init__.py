@@ -51,7 +51,7 @@ _PARAMETERS = (
         "Objective",
         "Robust is exact and the best first choice. Hard and soft are the paper's, found by a particle swarm.",
         "robust",
-        {"robust": "Robust (exact)", "hard": "Hard margin (swarm)", "soft": "Soft margin (swarm)"},
+        {"robust": "Robust (exact)", "hard": "Hard (swarm)", "soft": "Soft (swarm)"},
     ),
     Parameter(
         "alpha",

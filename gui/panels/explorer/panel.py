@@ -80,7 +80,7 @@ class ExplorerPanel(ResultPanel):
         upper = column(
             row(self._state, self._validate, span, None, self._view.picker), plots, sliders, grow=plots
         )
-        self.set_content(column(split({boxed(upper): 6, lower: 5}, across=False)))
+        self.set_content(column(split({boxed(upper): 7, lower: 5}, across=False)))
 
     def refresh(self, changed: set[str]) -> None:
         document, shown = self.document, self.document.shown

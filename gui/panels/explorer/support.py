@@ -18,7 +18,7 @@ class SupportPage(Panel):
         self._plot = self.figure(SupportCountPlot())
         self._plot.chose.connect(exploration.show_point)
         self._table = SheetView("Support vectors", document)
-        self.setLayout(column(split({self._plot: 2, self._table: 3})))
+        self.setLayout(column(split({self._plot: 1, self._table: 2})))
 
     def refresh(self, changed: set[str]) -> None:
         document = self.document

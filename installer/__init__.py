@@ -1,0 +1,1 @@
+"""Setting up, and packing for a computer that has no Python."""

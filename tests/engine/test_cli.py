@@ -1,0 +1,244 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine import cli
+from resources import FOLDER
+from tests.data import blobs, write_csv
+
+MAIN = Path(__file__).parents[2] / "main.py"
+IRIS = FOLDER / "iris24.csv"
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments, status=0):
+        code = cli.run([*map(str, arguments), "--json"])
+        out, error = capsys.readouterr()
+        assert code == status, error
+        return error if status == 2 else json.loads(out)
+
+    return run
+
+
+def unevenly_scaled(**options):
+    dataset = blobs(width=0.5, **options)
+    return replace(dataset, cells=dataset.cells.map(lambda part: part * (1000, 1, 0.001) + (5000, -3, 0)))
+
+
+def exact(path):
+    return pd.read_csv(path, keep_default_na=False, na_values=[""])
+
+
+def test_commands_load_no_qt_and_leave_no_stray_file(tmp_path):
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        MAIN,
+        "fit",
+        IRIS,
+        "--set",
+        "objective=soft",
+        "--set",
+        "scale=none",
+        "--json",
+    ]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout)["objective"] == pytest.approx(-1.193809, abs=1e-5)
+    assert "pyswarms" in done.stderr
+    assert "PySide6" not in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_documented_keys(run):
+    inspected = run("inspect", IRIS)
+    assert (inspected["rows"], inspected["classes"], inspected["class_column"], inspected["problems"]) == (
+        24,
+        {"1": 12, "-1": 12},
+        "class",
+        [],
+    )
+    assert inspected["features"] == inspected["uncertain_features"] == ["sepal_length", "sepal_width"]
+    fitted = run(
+        "fit", IRIS, "--model", "uncertain", "--set", "alpha=0.3", "--set", "scale=none", "--positive=-1"
+    )
+    assert [*fitted["w"], fitted["b"]] == pytest.approx([0.844236, -2.208183, 2.304552], abs=1e-5)
+    assert (fitted["status"], fitted["support_vectors"], fitted["seconds"] > 0) == (
+        "ok",
+        {"1": 5, "-1": 5},
+        True,
+    )
+    refused = run("fit", IRIS, "--set", "objective=hard", status=1)
+    assert (refused["status"], round(refused["max_alpha"], 4)) == ("infeasible", 0.4752)
+    front = run("front", IRIS)
+    assert (set(front["points"][0]), front["gap"] < 0.0011) == (
+        {"w2", "norm_squared", "error", "support_vectors"},
+        True,
+    )
+    evaluated = run("evaluate", IRIS, "--model", "fuzzy")
+    for prefix in ("", "baseline_"):
+        assert (
+            evaluated[prefix + "decided_right"]
+            <= evaluated[prefix + "accuracy"]
+            <= 1 - evaluated[prefix + "decided_wrong"]
+        )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["fit", "nowhere.csv"], "cannot be opened"),
+        (["fit", IRIS, "--model", "forest"], "no model “forest”"),
+        (["fit", IRIS, "--set", "C=0"], "C must be"),
+        (["fit", IRIS, "--set", "colour=red"], "no setting “colour”"),
+        (["fit", IRIS, "--set", "C"], "NAME=VALUE"),
+        (["fit", IRIS, "--positive", "7"], "no class “7”"),
+        (["fit", IRIS, "--class-column", "kind"], "no column “kind”"),
+        (["fit", IRIS, "--out", IRIS / "folder"], "cannot be made"),
+        (["inspect", IRIS, "--encoding", "runes"], "no encoding"),
+        (["inspect", IRIS, "--role", "sepal_length_low=error:y"], "It needs a value"),
+        (["front", IRIS, "--range", "5", "1"], "must rise"),
+        (["predict", IRIS, IRIS], "not a Penumbra model"),
+    ],
+)
+def test_bad_input_gets_one_clear_line(run, arguments, cause):
+    error = run(*arguments, status=2)
+    assert cause in error
+    assert error.count("\n") == 1
+
+
+@pytest.mark.parametrize("model", ["uncertain", "fuzzy", "biobjective"])
+def test_scores_follow_from_the_exported_hyperplane_and_the_raw_file(run, tmp_path, model):
+    source = write_csv(tmp_path / "raw.csv", unevenly_scaled())
+    run("fit", source, "--model", model, "--out", tmp_path / "out")
+    raw, plane, table = (
+        exact(source),
+        exact(tmp_path / "out/hyperplane.csv"),
+        exact(tmp_path / "out/memberships.csv"),
+    )
+    weights = dict(zip(plane.term, plane.coefficient, strict=True))
+    b = weights.pop("(intercept)")
+    for column, (up, down) in {
+        "score": ("mode", "mode"),
+        "score low": ("low", "high"),
+        "score high": ("high", "low"),
+    }.items():
+        scores = b + sum(w * raw[f"{name}_{up if w > 0 else down}"] for name, w in weights.items())
+        np.testing.assert_allclose(table[column], scores, rtol=0, atol=1e-9)
+    assert (
+        table["leans to"] == np.where(table.score > 0, plane["positive class"][0], plane["negative class"][0])
+    ).all()
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "poly"])
+def test_scores_follow_from_a_kernel_export(run, tmp_path, kernel):
+    source = write_csv(tmp_path / "raw.csv", unevenly_scaled(classes=3))
+    run(
+        "fit",
+        source,
+        "--model",
+        "fuzzy",
+        "--set",
+        f"kernel={kernel}",
+        "--set",
+        "gamma=0.4",
+        "--out",
+        tmp_path,
+    )
+    raw, table, names = exact(source), exact(tmp_path / "memberships.csv"), ["x1", "x2", "x3"]
+    x = np.column_stack(
+        [(raw[f"{name}_low"] + 2 * raw[f"{name}_mode"] + raw[f"{name}_high"]) / 4 for name in names]
+    )
+    for (positive, negative), lines in exact(tmp_path / "hyperplane.csv").groupby(
+        ["positive class", "negative class"]
+    ):
+        part = dict(list(lines.groupby("term")))
+        z = (x - part["centre"][names].to_numpy()) * part["factor"][names].to_numpy()
+        v = part["support vector"][names].to_numpy()
+        values = (
+            np.exp(-0.4 * ((z[:, None] - v) ** 2).sum(axis=2))
+            if kernel == "rbf"
+            else (0.4 * z @ v.T + 1) ** 3
+        )
+        scores = values @ part["support vector"].coefficient + part["(intercept)"].coefficient.item()
+        own = table[table.pair == f"{positive} vs {negative}"]
+        assert "0.4*" in part["(intercept)"].equation.item()
+        np.testing.assert_allclose(own.score, scores[own.row - 1], rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("options", [["--model", "uncertain"], ["--model", "fuzzy", "--set", "kernel=rbf"]])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_saved_model_predicts_the_same_whatever_the_column_order(run, tmp_path, options, classes):
+    dataset = unevenly_scaled(classes=classes)
+    run("fit", write_csv(tmp_path / "raw.csv", dataset), *options, "--out", tmp_path)
+    run(
+        "predict",
+        tmp_path / "model.json",
+        write_csv(tmp_path / "new.csv", dataset, (2, 0, 1), label=False),
+        "--out",
+        tmp_path / "p.csv",
+    )
+    trained, predicted = (
+        exact(tmp_path / "memberships.csv").drop_duplicates("row").sort_values("row"),
+        exact(tmp_path / "p.csv"),
+    )
+    assert (predicted["class"].tolist(), predicted.verdict.tolist()) == (
+        trained["leans to"].tolist(),
+        trained.verdict.tolist(),
+    )
+    np.testing.assert_allclose(predicted[["belief", "degree"]], trained[["belief", "degree"]], atol=1e-12)
+    assert "x2_mode" in run(
+        "predict", tmp_path / "model.json", write_csv(tmp_path / "short.csv", dataset, (2, 0)), status=2
+    )
+
+
+def test_new_samples_are_read_as_the_training_file_was(run, tmp_path):
+    (tmp_path / "t.csv").write_text("x,x_err,y,class\n1,0.1,5,a\n2,0.1,6,a\n8,0.1,5,b\n9,0.1,6.5,b\n")
+    run("fit", tmp_path / "t.csv", "--model", "fuzzy", "--k", "2", "--tolerance", "y=10%", "--out", tmp_path)
+    w = exact(tmp_path / "hyperplane.csv").coefficient
+
+    def predict(text, *options, status=0):
+        (tmp_path / "n.csv").write_text(text)
+        answer = run(
+            "predict",
+            tmp_path / "model.json",
+            tmp_path / "n.csv",
+            "--out",
+            tmp_path / "p.csv",
+            *options,
+            status=status,
+        )
+        return answer if status else exact(tmp_path / "p.csv")
+
+    for text in ("Y;X_ERR;X\n5;1,5;4\n", "y,x\n5,4 ± 1.5\n", "y,x_min,x_max\n5,1,7\n"):
+        line = predict(text)
+        assert (line["score high"] - line.score).item() == pytest.approx(3 * abs(w[0]) + 0.5 * abs(w[1]))
+    assert "“x_err”" in predict("x,y\n4,5\n", status=2)
+    holed = "x,x_err,y\n1,0.1,5\n,,5\n90,0.1,5\n"
+    assert "--missing" in predict(holed, status=2)
+    lines = predict(holed, "--missing", "drop")
+    assert (lines.verdict.tolist(), lines["outside training range"].fillna("").tolist()) == (
+        ["a", "undecided", "b"],
+        ["", "", "x"],
+    )
+    assert "input file" in run(
+        "predict", tmp_path / "model.json", tmp_path / "n.csv", "--out", tmp_path / "n.csv", status=2
+    )
+
+
+def test_people_get_text(capsys):
+    for command, words in (
+        ("inspect", "24 rows"),
+        ("fit", "score = "),
+        ("front", "margin width"),
+        ("evaluate", "Decided and wrong"),
+    ):
+        assert cli.run([command, str(IRIS)]) == 0
+        assert words in capsys.readouterr().out

@@ -1,0 +1,129 @@
+import csv
+import io
+import json
+from dataclasses import replace
+
+import numpy as np
+import openpyxl
+import pytest
+
+from engine.analysis.explain import shrink_to_decide
+from engine.analysis.report import report_sections
+from engine.analysis.sheets.boundary import hyperplane_sheet, latex_equation, spreadsheet_formula
+from engine.analysis.sheets.rows import membership_sheet
+from engine.core.boundaries import Plane
+from engine.core.edits import new_table
+from engine.core.errors import InputError
+from engine.core.monitor import SILENT
+from engine.core.project import Project
+from engine.core.triangles import Triangles
+from engine.files.export import clipboard_text, write_sheet
+from engine.files.model_file import load_model, save_model
+from engine.files.report import render_report
+from tests.data import blobs, fit
+
+NASTY = ["=1+1", "@x", "<b>", "+A1", "-2+3", "\t=1", "<r><t>x</t></r>"]
+
+
+@pytest.fixture
+def result():
+    dataset = blobs(7, 2, apart=6, width=0.2)
+    return fit(
+        replace(dataset, ids=np.array(NASTY, dtype=object), classes=("=1+1", "<b>"), features=("@x", "<i>")),
+        "fuzzy",
+        kernel="rbf",
+    )
+
+
+def test_text_stays_text_in_csv_and_on_the_clipboard(result, tmp_path):
+    for sheet in (membership_sheet(result, 0), hyperplane_sheet(result.classifier)):
+        write_sheet(tmp_path / "t.csv", sheet)
+        for text, separator in (
+            ((tmp_path / "t.csv").read_text("utf-8-sig"), ","),
+            (clipboard_text(sheet), "\t"),
+        ):
+            cells = [cell for line in csv.reader(io.StringIO(text), delimiter=separator) for cell in line]
+            assert "'=1+1" in cells
+            for cell in cells:
+                assert not cell.startswith(tuple("=+-@\t")) or float(cell) <= 0
+
+
+def test_text_stays_text_in_xlsx_and_json(result, tmp_path):
+    sheet = membership_sheet(result, 0)
+    write_sheet(tmp_path / "t.xlsx", sheet)
+    write_sheet(tmp_path / "t.json", sheet)
+    columns = {
+        column[0].value: column[1:] for column in openpyxl.load_workbook(tmp_path / "t.xlsx").active.columns
+    }
+    assert [(cell.value, cell.data_type) for cell in columns["ID"]] == [(text, "s") for text in NASTY]
+    assert [cell.value for cell in columns["score"]] == sheet["score"].tolist()
+    assert [line["ID"] for line in json.loads((tmp_path / "t.json").read_text("utf-8"))] == NASTY
+
+
+def test_text_stays_text_in_the_report(result):
+    page = render_report(
+        "<script>", report_sections(Project(new_table(), result=result), 0, 0.8, [("result", "<u>", b"png")])
+    )
+    assert not any(tag in page for tag in ("<b>", "<i>", "<u>", "<script>", "://"))
+    assert all(
+        text in page
+        for text in ("&lt;b&gt;", "=1+1", "Random seed", "Penumbra 0.", "data:image/png;base64,cG5n")
+    )
+
+
+def test_formulas():
+    plane = Plane(np.array([-1.5, 0, *[0] * 24, 2e-7]), -3.0)
+    assert spreadsheet_formula(plane) == "=-1.5*A2+2E-07*AA2-3.0"
+    assert (
+        latex_equation(plane, ["a_b%", *"x" * 25, "\\c"])
+        == r"f(x) = -1.5\,\text{a\_b\%} + 2 \times 10^{-7}\,\text{\textbackslash{}c} - 3"
+    )
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_advice_for_an_undecided_sample_is_just_enough(classes):
+    result = fit(blobs(150, 3, classes, width=1), alpha=0.1, verdict_alpha=0.8)
+    undecided = ~result.prediction.decided(0.8)
+    cells, classifier = result.cells[undecided], result.classifier
+    feature, share = shrink_to_decide(classifier, cells, result.prediction.lean[undecided], 0.8, SILENT)
+
+    def decided(features, shares):
+        kept = 1 - shares[:, None] * (np.arange(3) == features[:, None])
+        return classifier.predict(
+            Triangles(
+                cells.mode + kept * (cells.low - cells.mode),
+                cells.mode,
+                cells.mode + kept * (cells.high - cells.mode),
+            )
+        ).decided(0.8)
+
+    possible = share <= 1
+    assert 0 < possible.sum() < len(share)
+    assert decided(feature, share.clip(0, 1))[possible].all()
+    assert not decided(feature, 0.99 * share.clip(0, 1)).any()
+    assert not any(
+        decided(np.full(len(share), each), np.ones(len(share)))[~possible].any() for each in range(3)
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda model: model.update(version=2), "newer Penumbra"),
+        (lambda model: model["pairs"].clear(), "damaged"),
+        (lambda model: model["pairs"][0]["vectors"].pop(), "damaged"),
+        (lambda model: model["pairs"][0].update(b=None), "damaged"),
+        (lambda model: model["settings"].clear(), "damaged"),
+    ],
+)
+def test_a_changed_model_file_is_refused(result, tmp_path, change, cause):
+    path = tmp_path / "model.json"
+    save_model(path, result.classifier)
+    np.testing.assert_array_equal(
+        load_model(path).scores(result.cells).low, result.classifier.scores(result.cells).low
+    )
+    model = json.loads(path.read_text("utf-8"))
+    change(model)
+    path.write_text(json.dumps(model))
+    with pytest.raises(InputError, match=cause):
+        load_model(path)

@@ -1,0 +1,309 @@
+"""Files as people save them give the clean file's table."""
+
+import io
+import zipfile
+
+import numpy as np
+import openpyxl
+import pytest
+
+from engine.core.dataset import BadCellsError, Missing, freeze
+from engine.core.errors import InputError
+from engine.core.table import Problem, Role
+from engine.files.reading.options import AmbiguousDecimalError, ReadOptions, Use
+from engine.files.reading.tables import read_table
+from tests.data import fit
+
+VALUES = [(5.5, 0.9), (4.25, 1.125), (6.0, -2.5), (7.75, 0.5), (5.0, 1234.5), (3.5, 2.0)] * 30
+LABELS = ["crème", "thé vert"] * 90
+
+
+def rows_of(form, count):
+    header, cells = {
+        "crisp": (["{}"], lambda x: [x]),
+        "three": (["{}_low", "{}_mode", "{}_high"], lambda x: [x - 0.25, x, x + 0.25]),
+        "error": (["{}", "{} ±"], lambda x: [x, 0.25]),
+        "cell": (["{}"], lambda x: [f"{x} ± 0.25"]),
+    }[form]
+    names = [part.format(name) for name in ("Größe", "pH") for part in header]
+    return [[*names, "Sorte"]] + [
+        [*cells(a), *cells(b), label] for (a, b), label in zip(VALUES[:count], LABELS, strict=False)
+    ]
+
+
+def text(rows, separator=",", end="\n", mark=".", quote=""):
+    return "".join(
+        separator.join(quote + str(cell).replace(".", mark) + quote for cell in row) + end for row in rows
+    )
+
+
+def workbook(rows, notes_first=False):
+    book = openpyxl.Workbook()
+    if notes_first:
+        book.active.append(["Notes on the run", 2024])
+    sheet = book.create_sheet("Results") if notes_first else book.active
+    for row in rows:
+        sheet.append(row)
+    book.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def ods(rows):
+    def cell(value):
+        kind = (
+            'office:value-type="string"'
+            if isinstance(value, str)
+            else f'office:value-type="float" office:value="{value}"'
+        )
+        return f"<table:table-cell {kind}><text:p>{value}</text:p></table:table-cell>"
+
+    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content><table:table table:name="S">{body}</table:table></office:document-content>',
+        )
+    return data.getvalue()
+
+
+FORMS = {
+    "plain": lambda rows: text(rows).encode(),
+    "byte order mark and CRLF": lambda rows: text(rows, end="\r\n").encode("utf-8-sig"),
+    "CR": lambda rows: text(rows, end="\r").encode(),
+    "Windows semicolons and decimal commas": lambda rows: text(rows, ";", "\r\n", ",").encode("cp1252"),
+    "UTF-16 tabs": lambda rows: text(rows, "\t").encode("utf-16"),
+    "quoted decimal commas": lambda rows: text(rows, mark=",", quote='"').encode(),
+    "quoted and spaced": lambda rows: text(rows, "   ", quote='"').encode(),
+    "spaces after commas": lambda rows: text(rows, ", ").encode(),
+    "trailing separator": lambda rows: text(rows, ";", ";\n").encode(),
+    "title": lambda rows: text([["Run 7, March"], ["Temperature", 21], [], *rows]).encode(),
+    "padded title": lambda rows: text([["Run 7"] + [""] * (len(rows[0]) - 1), *rows]).encode(),
+    "comments": lambda rows: text(
+        [["# made by a spectrometer"], *rows[:3], ["# recalibrated"], *rows[3:]]
+    ).encode(),
+    "empty rows and columns": lambda rows: text(
+        [[], *(["", *row[:1], "", *row[1:]] for row in rows), [""] * 4, []]
+    ).encode(),
+    "blank lines": lambda rows: text(rows, end="\n\n").encode(),
+    "Excel's sep line": lambda rows: ("sep=;\n" + text(rows, ";")).encode(),
+    "units row": lambda rows: text([rows[0], ["mm"] * (len(rows[0]) - 1) + [""], *rows[1:]]).encode(),
+    "footer": lambda rows: text([*rows, [], ["Measured by: the night shift"]]).encode(),
+    "header again": lambda rows: text([*rows[:4], rows[0], *rows[4:]]).encode(),
+    "letter case and spaces in labels": lambda rows: text(
+        [*rows[:-1], [*rows[-1][:-1], " THÉ vert "]]
+    ).encode(),
+    "row counter": lambda rows: text(
+        [["", *rows[0]]] + [[number, *row] for number, row in enumerate(rows[1:])]
+    ).encode(),
+    "xlsx": workbook,
+    "xlsx with a title, from column B, on sheet 2": lambda rows: workbook(
+        [["Run 7"], [], *([None, *row] for row in rows)], True
+    ),
+    "xlsx with numbers as text": lambda rows: workbook(
+        [
+            [cell if number < 3 and isinstance(cell, float) else str(cell).replace(".", ",") for cell in row]
+            for number, row in enumerate(rows)
+        ]
+    ),
+    "ods": ods,
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        (tmp_path / "data").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(tmp_path / "data", ReadOptions(**options))
+
+    return read
+
+
+@pytest.mark.parametrize("count", [6, 180])
+@pytest.mark.parametrize("notation", ["crisp", "three", "error", "cell"])
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_clean_table(read, form, notation, count):
+    dataset = freeze(read(FORMS[form](rows_of(notation, count))).table)
+    values, width = np.array(VALUES[:count]), 0.25 * (notation != "crisp")
+    assert (dataset.features, dataset.class_column) == (("Größe", "pH"), "Sorte")
+    assert [dataset.classes[code] for code in dataset.labels] == LABELS[:count]
+    np.testing.assert_array_equal(
+        [dataset.cells.low, dataset.cells.mode, dataset.cells.high], [values - width, values, values + width]
+    )
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "name", "triangle"),
+    [
+        ("MIN x,mid x,Max x", "1,2,4", "x", (1, 2, 4)),
+        ("x.l,x.m,x.u", "1,2,4", "x", (1, 2, 4)),
+        ("x_a,x_b,x_c", "1,2,4", "x", (1, 2, 4)),
+        ("x (lower),x,x (upper)", "1,2,4", "x", (1, 2, 4)),
+        ("LB_x,UB_x", "1,4", "x", (1, 2.5, 4)),
+        ("x_mean,x_sd", "2,1", "x", (1, 2, 3)),
+        ("x,u(x)", "2,1", "x", (1, 2, 3)),
+        ("mass (g),mass error (g)", "2,1", "mass (g)", (1, 2, 3)),
+        ("mass [g],mass SD", "2,1", "mass [g]", (1, 2, 3)),
+        ("mass,±", "2,1", "mass", (1, 2, 3)),
+        ("mass,mass_err (%)", "2,50", "mass", (1, 2, 3)),
+        ("mass,massErr", "2,50%", "mass", (1, 2, 3)),
+        ("x,x_err1,x_err2", "2,2,-1", "x", (1, 2, 4)),
+        ("x,x_minus,x_plus", "2,1,2", "x", (1, 2, 4)),
+        ("Pb,Pb.Error", "< LOD,4", "Pb", (0, 2, 4)),
+    ],
+)
+def test_columns_are_paired_by_name(read, header, cells, name, triangle):
+    (feature,) = read(f"{header},class\n{cells},a\n{cells},b\n").table.features
+    assert (feature.name, feature.cells.low[0], feature.cells.mode[0], feature.cells.high[0]) == (
+        name,
+        *triangle,
+    )
+
+
+@pytest.mark.parametrize(
+    "header", ["L,a,b", "x_a,x_b,x_c", "As,Se,Br", "C,H,NO", "weight,length,time", "vitamin A,vitamin C,iron"]
+)
+def test_ordinary_columns_stay_features(read, header):
+    assert [
+        column.name for column in read(f"{header},class\n3.5,2.5,1.5,a\n4.5,1.5,2.5,b\n").table.features
+    ] == header.split(",")
+
+
+def test_k_and_roles_can_be_given(read):
+    uses = {
+        "wobble": Use.parse("wobble", "error:x"),
+        "tray": Use.parse("tray", "group"),
+        "trust": Use.parse("trust", "degree"),
+    }
+    dataset = freeze(
+        read("x,wobble,tray,trust,kind\n5,1,t,1,a\n6,1,t,0.5,b\n", uses=uses, k=2, class_column="KIND").table
+    )
+    assert (dataset.cells.high.tolist(), dataset.groups.tolist(), dataset.degrees.tolist()) == (
+        [[7], [8]],
+        [0, 0],
+        [1, 0.5],
+    )
+
+
+def test_ids_keep_their_zeros_and_na_is_a_class(read):
+    table = read("Sample,x,class\n007,1.5,NA\n010,2.5,None\n011,3.5,\n").table
+    assert table.text_column(Role.ID).values.tolist() == ["007", "010", "011"]
+    assert (table.classes, table.labels.tolist(), len(table.features)) == (("NA", "None"), [0, 1, -1], 1)
+
+
+@pytest.mark.parametrize(
+    ("content", "features"),
+    [
+        ("1.5,2,a\n2.5,3,b\n3.5,1,a\n", ("column 1", "column 2")),
+        ("400,410,class\n1.5,2,a\n2.5,3,b\n3.5,1,a\n", ("400", "410")),
+        ("# x y class\n1.5 2 a\n2.5 3 b\n3.5 1 a\n", None),
+        ('"x" "y" "class"\n"1" 1.5 2 "a"\n"2" 2.5 3 "b"\n"3" 3.5 1 "a"\n', ("x", "y")),
+        ("x,,y,,class\nmean,sd,mean,sd,\n1.5,0,2,0,a\n2.5,0,3,0,b\n3.5,0,1,0,a\n", ("x", "y")),
+        (
+            "% c\n@RELATION r\n@attribute 'x 1' real\n@attribute y real\n@attribute c {a,b}\n@data\n1.5,2,a\n2.5, 3,'b'\n{0 3.5,1 1}\n",
+            ("x 1", "y"),
+        ),
+        (
+            "@relation r\n@attribute c {a, b}\n@attribute x real [0, 9]\n@attribute y real\n@outputs c\n@data\na,1.5,2\nb,2.5,3\na,3.5,1\n",
+            ("x", "y"),
+        ),
+        ("+1 1:1.5 2:2\n-1 1:2.5 2:3\n+1 1:3.5 2:1\n", ("x1", "x2")),
+    ],
+)
+def test_other_headers_and_formats(read, content, features):
+    dataset = freeze(read(content).table)
+    assert dataset.features == (features or ("x", "y"))
+    assert (dataset.cells.mode.tolist(), dataset.labels.tolist()) == (
+        [[1.5, 2], [2.5, 3], [3.5, 1]],
+        [0, 1, 0],
+    )
+
+
+def test_an_accent_far_into_a_file(read):
+    for encoding in ("cp1252", "utf-8"):
+        content = ("x,class\n" + "1.5,plain\n" * 40_000 + "2.5,crème brûlée\n").encode(encoding)
+        assert read(content).table.classes == ("crème brûlée", "plain")
+
+
+def test_the_decimal_mark_is_never_guessed(read):
+    content = "x;class\n1,234;a\n2,345;b\n"
+    with pytest.raises(AmbiguousDecimalError, match="1,234"):
+        read(content)
+    assert read(content, decimal=".").table.features[0].cells.mode[0] == 1234
+    assert read(content + "0,900;a\n").table.features[0].cells.mode.tolist() == [1.234, 2.345, 0.9]
+
+
+def test_bad_cells_are_kept_named_and_need_a_choice(read):
+    table = read("x_min,x_max,y,class\n1,2,oops,a\n5,3,1,b\n1,3,,a\n2,4,inf,b\n2,8,3,a\n4,6,9,b\n").table
+    assert table.features[0].problems.tolist() == [0, Problem.OUT_OF_ORDER, 0, 0, 0, 0]
+    assert table.features[1].problems.tolist() == [
+        Problem.NOT_A_NUMBER,
+        0,
+        Problem.MISSING,
+        Problem.INFINITE,
+        0,
+        0,
+    ]
+    with pytest.raises(BadCellsError, match=r"row 1, column “y”.*oops"):
+        freeze(table)
+    assert freeze(table, Missing.DROP).numbers.tolist() == [5, 6]
+    result = fit(freeze(table, Missing.WIDEN), "fuzzy")
+    assert [part[0, 1] for part in (result.cells.low, result.cells.mode, result.cells.high)] == [1, 3, 9]
+    assert "4 bad cells in 4 rows" in result.dataset.choices[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"x,y,class\n", "no rows"),
+        (bytes(range(256)) * 9, "neither a workbook nor text"),
+        (b"PK\x03\x04 cut short", "not a workbook"),
+        (b"x,y,class\n1,2,a\n1,5,2,b\n3,4,a\n", "row 2 has more cells"),
+        (b'x,y,class\n1,2,a\n1,2,"b\n3,4,a\n5,6,b\n7,8,a\n', "not closed"),
+        (b"x,class\n" + b"1,a\n" * 2_000_300, "limit is 2,000,000"),
+        (b"1.5," * 6000 + b"a\n" + b"2.5," * 6000 + b"b\n", "limit is 5,000"),
+        (b"x,class\n" + b"".join(b"1.5,c%d\n" % number for number in range(201)), "limit is 200"),
+        (b"1 1:1 99999999:2\n-1 1:2\n", "limit is 5,000"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals_name_their_cause(read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "rows", "features", "uncertain", "counts", "bad"),
+    [
+        ("uncertain/wdbc.txt", None, 569, 20, 10, [212, 357], 0),
+        ("uncertain/pxrf.csv", "NOTE", 30, 50, 50, [5, 7, 9, 9], 0),
+        ("uncertain/fungi.csv", None, 55, 5, 5, [15, 16, 24], 1),
+        ("uncertain/water_flow.csv", None, 316, 47, 47, [93, 223], 0),
+        ("as-saved/azodyn.csv", "Variété", 188, 19, 0, [24, 32, 44, 44, 44], 0),
+        ("as-saved/eaux.csv", None, 34, 8, 0, [12, 22], 0),
+        ("as-saved/UniversalBank.xls", "Personal Loan", 5000, 12, 0, [480, 4520], 0),
+        ("as-saved/Raisin_Dataset.xlsx", None, 900, 7, 0, [450, 450], 0),
+        ("as-saved/diabetes.arff", None, 768, 8, 0, [268, 500], 0),
+        ("as-saved/saheart.dat", None, 462, 8, 0, [160, 302], 0),
+        ("as-saved/heart_scale", None, 270, 13, 0, [120, 150], 0),
+        ("as-saved/breast-cancer-wisconsin.data", None, 699, 9, 0, [241, 458], 16),
+        ("benchmark/segment.csv", None, 2310, 19, 0, [330] * 7, 0),
+    ],
+)
+def test_public_files_read_and_train(shared, name, column, rows, features, uncertain, counts, bad):
+    reading = read_table(shared / name, ReadOptions(class_column=column))
+    table = reading.table
+    assert (len(table), len(table.features), sum(each.is_uncertain for each in table.features)) == (
+        rows,
+        features,
+        uncertain,
+    )
+    assert sorted(np.bincount(table.labels)) == counts
+    assert sum(np.count_nonzero(each.problems) for each in table.features) == bad
+    assert ("643 cells" in " ".join(reading.notes)) == ("pxrf" in name)
+    for rule in Missing:
+        assert [
+            fit(freeze(table, rule), model).status for model in ("uncertain", "fuzzy", "biobjective")
+        ] == ["ok"] * 3

@@ -1,0 +1,190 @@
+"""The convex solvers against libsvm at a tight tolerance."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.svm import SVC
+
+from engine.core.errors import CancelledError
+from engine.core.kernels import Kernel
+from engine.core.monitor import SILENT, Monitor
+from engine.solvers.dense import factorise, gram
+from engine.solvers.neighbours import nearest
+from engine.solvers.svm import svm_solver
+from tests.data import TWO_CLASS, blobs, crisp, fit, public, standardised
+
+
+def primal(points, signs, costs, w, b):
+    return w @ w / 2 + costs @ np.maximum(0, 1 - signs * (points @ w + b))
+
+
+def reference_kernel(kernel, x, z=None):
+    return pairwise_kernels(
+        x, z, kernel.name, filter_params=True, gamma=kernel.gamma, degree=kernel.degree, coef0=1
+    )
+
+
+def dual(kernel, vectors, coefficients):
+    return np.abs(coefficients).sum() - coefficients @ reference_kernel(kernel, vectors) @ coefficients / 2
+
+
+@pytest.mark.parametrize("name", [name for name in TWO_CLASS if name != "banana"])
+def test_the_three_models_agree_with_libsvm_on_crisp_data(shared, name):
+    points, labels = public(shared, name)
+    oracle = SVC(kernel="linear", tol=1e-8).fit(standardised(points), labels)
+    signs, costs = np.where(labels == oracle.classes_[1], 1, -1), np.ones(len(labels))
+    expected = primal(standardised(points), signs, costs, oracle.coef_[0], oracle.intercept_[0])
+    for model, options, factor in (
+        ("uncertain", {}, 1),
+        ("fuzzy", {"membership": "none"}, 1),
+        ("biobjective", {}, 0.5),
+    ):
+        pair = fit(crisp(points, labels), model, oracle.classes_[1], **options).pairs[0]
+        plane, deviation = pair.rule.boundary, points.std(axis=0)
+        recomputed = primal(
+            standardised(points), signs, costs, plane.w * deviation, plane.b + plane.w @ points.mean(axis=0)
+        )
+        assert recomputed == pytest.approx(expected, rel=1e-5)
+        assert pair.objective == pytest.approx(factor * recomputed, rel=1e-9)
+
+
+def check_kernel(points, signs, kernel, cost, weights):
+    oracle = SVC(kernel=kernel.name, gamma=kernel.gamma, coef0=1, C=cost, tol=1e-8).fit(
+        points, signs, weights
+    )
+    ours = svm_solver(points, signs, kernel).solve(cost * weights)
+    value = dual(kernel, ours.boundary.vectors, ours.boundary.coefficients)
+    assert ours.converged
+    assert abs(ours.boundary.coefficients.sum()) < 1e-8 * cost
+    assert (ours.multipliers <= cost * weights).all()
+    assert value >= dual(kernel, oracle.support_vectors_, oracle.dual_coef_[0]) * (1 - 1e-4)
+    assert ours.objective == pytest.approx(value, rel=1e-7)
+    np.testing.assert_allclose(ours.margins, signs * oracle.decision_function(points), atol=0.05)
+
+
+@pytest.mark.parametrize("cost", [0.1, 1, 100])
+@pytest.mark.parametrize("name", TWO_CLASS)
+def test_rbf_agrees_with_libsvm(shared, name, cost):
+    points, labels = public(shared, name)
+    signs, kernel = np.where(labels == labels[0], 1.0, -1.0), Kernel("rbf", 1 / points.shape[1])
+    for weights in (np.ones(len(signs)), np.random.default_rng(0).uniform(0.01, 1, len(signs))):
+        check_kernel(standardised(points), signs, kernel, cost, weights)
+
+
+@pytest.mark.parametrize("name", ["rbf", "poly"])
+@pytest.mark.parametrize("rows", [150, 1200])
+def test_kernels_agree_with_libsvm_on_generated_data(name, rows):
+    dataset = blobs(rows, 4)
+    check_kernel(
+        dataset.cells.mode,
+        2.0 * dataset.labels - 1,
+        Kernel(name, 0.2),
+        2,
+        np.random.default_rng(0).uniform(0.1, 1, rows),
+    )
+
+
+@settings(max_examples=60)
+@given(
+    st.sampled_from([4, 40, 900, 4000]),
+    st.sampled_from([1, 3, 70]),
+    st.sampled_from([0.3, 2, 15]),
+    st.sampled_from([1e-3, 1, 1e3]),
+    st.booleans(),
+    st.integers(0, 99),
+)
+def test_linear_solutions_carry_their_own_proof(rows, features, apart, cost, rounded, seed):
+    """Feasible multipliers whose dual value meets the primal one prove optimality."""
+    dataset = blobs(rows, features, apart=apart, seed=seed)
+    points, signs = dataset.cells.mode.round(0 if rounded else 9), 2.0 * dataset.labels - 1
+    costs = cost * np.random.default_rng(seed).uniform(0.001, 1, rows)
+    found = svm_solver(points, signs, Kernel()).solve(costs)
+    pull = (found.multipliers * signs) @ (points - points.mean(axis=0))
+    assert found.converged
+    assert ((found.multipliers >= 0) & (found.multipliers <= costs * (1 + 1e-12))).all()
+    assert abs(found.multipliers @ signs) < 1e-4 * found.multipliers.sum()
+    value = primal(points, signs, costs, found.boundary.w, found.boundary.b)
+    assert found.multipliers.sum() - pull @ pull / 2 == pytest.approx(value, rel=1e-4)
+
+
+@pytest.mark.parametrize("kernel", [Kernel(), Kernel("rbf", 0.3)])
+def test_warm_starts_and_zero_costs_change_nothing(kernel):
+    dataset = blobs(1500, 3)
+    points, signs, costs = dataset.cells.mode, 2.0 * dataset.labels - 1, 1.0 * (np.arange(1500) >= 300)
+    solver = svm_solver(points, signs, kernel)
+    near = [solver.solve(0.3 * costs), solver.solve(20 * costs)]
+    alone = svm_solver(points[300:], signs[300:], kernel).solve(3 * costs[300:], gap=1e-6)
+    for start in (near[:1], near):
+        warm = solver.solve(3 * costs, near=start, gap=1e-6)
+        assert warm.objective == pytest.approx(alone.objective, rel=2e-6)
+        np.testing.assert_allclose(warm.margins, signs * alone.boundary.values(points), atol=0.01)
+
+
+@pytest.mark.parametrize("kernel", [Kernel(), Kernel("rbf", 0.3)])
+def test_solvers_report_progress_and_can_be_cancelled(kernel):
+    dataset, seen = blobs(2000), []
+    solver = svm_solver(dataset.cells.mode, 2.0 * dataset.labels - 1, kernel)
+    with pytest.raises(CancelledError):
+        solver.solve(np.ones(2000), Monitor(lambda: len(seen) > 2, lambda fraction, _: seen.append(fraction)))
+    assert len(seen) == 3
+
+
+@pytest.mark.parametrize("name", ["vehicle", "segment", "pendigits"])
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_many_classes_agree_with_svc(shared, name, kernel):
+    points, labels = public(shared, name)
+    expected = (
+        SVC(kernel=kernel, gamma="auto", break_ties=True)
+        .fit(standardised(points), labels)
+        .predict(standardised(points))
+    )
+    result = fit(crisp(points, labels), "fuzzy", membership="none", kernel=kernel)
+    assert np.mean(np.array(result.dataset.classes)[result.prediction.lean] == expected) >= 0.995
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_balanced_class_weights_agree_with_svc(classes):
+    dataset = blobs(300, 3, classes)
+    dataset = dataset.take((dataset.labels > 0) | (np.arange(300) < 50))
+    points = dataset.cells.mode
+    oracle = SVC(kernel="linear", class_weight="balanced", tol=1e-8).fit(points, dataset.labels)
+    result = fit(dataset, class_weight="balanced", scale="none")
+    np.testing.assert_allclose(
+        [abs(pair.rule.boundary.w) for pair in result.pairs], abs(oracle.coef_), atol=1e-4
+    )
+
+
+@pytest.mark.parametrize("kernel", [Kernel(), Kernel("rbf", 0.05), Kernel("poly", 0.1)])
+@pytest.mark.parametrize("features", [3, 20])
+def test_neighbours_are_those_of_the_feature_space(kernel, features):
+    points, rows = blobs(900, features).cells.mode, np.arange(900)
+    values = reference_kernel(kernel, points)
+    distances = np.sqrt(np.maximum(values.diagonal()[:, None] + values.diagonal() - 2 * values, 0))
+    np.fill_diagonal(distances, np.inf)
+    found, measured = nearest(points, rows, rows, 9, kernel, SILENT)
+    np.testing.assert_array_equal(found, distances.argsort(axis=1)[:, :9])
+    np.testing.assert_allclose(measured, np.sort(distances, axis=1)[:, :9], atol=1e-7)
+
+
+def test_tiled_products_and_factors_equal_plain_ones():
+    vectors = np.random.default_rng(0).normal(size=(900, 1400))
+    matrix = gram(vectors, SILENT)
+    np.testing.assert_allclose(matrix, vectors @ vectors.T, atol=1e-9)
+    np.testing.assert_allclose(
+        factorise(matrix.copy(), SILENT)(vectors[:, 0]), np.linalg.solve(matrix, vectors[:, 0]), atol=1e-10
+    )
+
+
+@pytest.mark.parametrize("name", ["rbf", "poly"])
+def test_a_curved_boundary_carries_small_uncertainty_to_first_order(name):
+    result = fit(blobs(40, 2, width=1e-4), "fuzzy", kernel=name)
+    cells, pair = result.cells, result.pairs[0]
+    corners = np.array(
+        [pair.rule.boundary.values(np.where(pick, cells.high, cells.low)) for pick in np.ndindex(2, 2)]
+    )
+    np.testing.assert_allclose(
+        [pair.scores.low, pair.scores.high], [corners.min(axis=0), corners.max(axis=0)], atol=3e-7
+    )
+    assert (pair.scores.high - pair.scores.low).max() > 1e-4

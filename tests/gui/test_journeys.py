@@ -1,0 +1,261 @@
+"""From an example, through an edit and a run, to an export."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+
+from engine.examples import EXAMPLES
+from tests.data import blobs, write_csv
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.title)
+def test_example_edit_run_export(user, tmp_path, example):
+    user.click(example.title)
+    assert (user.result.status, user.result.request.model, user.document.modified) == (
+        "ok",
+        example.model,
+        False,
+    )
+    before = user.result.pairs[0].scores.mode[0]
+    user.type_cell(0, 2, "9 ± 0.5")
+    assert "The data has changed" in user.texts()
+    user.click("Run")
+    assert "out of date" not in user.texts()
+    user.tab("Memberships")
+    user.click("Export table…", tmp_path / "m.csv")
+    user.click("Export hyperplane…", tmp_path / "h.xlsx")
+    user.menu("Export > Report", tmp_path / "r.html")
+    first = pd.read_csv(tmp_path / "m.csv").iloc[0]
+    assert first["score low"] < first.score == pytest.approx(user.result.pairs[0].scores.mode[0])
+    assert first.score != pytest.approx(before)
+    assert "(intercept)" in set(pd.read_excel(tmp_path / "h.xlsx").term)
+    assert "data:image/png" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_the_paper_example_shows_the_reference_plane_and_undo_makes_it_current_again(paper):
+    assert "score = −0.109743·sepal length + 0.99396·sepal width − 2.46639" in paper.texts()
+    paper.type_cell(0, 1, "5")
+    paper.menu("Edit > Undo")
+    assert "out of date" not in paper.texts()
+
+
+def test_an_infeasible_run_offers_its_remedies(paper):
+    paper.choose("Objective", "Hard (swarm)")
+    paper.click("Run")
+    assert paper.code == "infeasible"
+    paper.click("Show the 3 rows")
+    assert paper.document.selection.tolist() == [0, 10, 22]
+    paper.click("Use α = 0.4752")
+    assert (paper.result.status, paper.code) == ("ok", None)
+
+
+def test_a_wrong_setting_stops_the_run(paper):
+    result = paper.result
+    paper.type("Belief degree α", "1.5")
+    paper.click("Run")
+    assert (paper.code, paper.result) == ("bad_setting", result)
+    paper.type("Belief degree α", "0,7")
+    paper.click("Run")
+    assert paper.result.pairs[0].objective == pytest.approx(-0.579712, abs=1e-5)
+
+
+def test_the_verdict_level_moves_without_training(paper):
+    pairs = paper.result.pairs
+    paper.type("Verdict level α", "0.2")
+    assert paper.result.pairs is pairs
+    assert "0 too close to call" in paper.texts()
+    assert "out of date" not in paper.texts()
+
+
+@pytest.fixture
+def running(paper):
+    """A search that would take many seconds, just begun."""
+    paper.click("More settings")
+    paper.type("Particles", "1000")
+    paper.type("Iterations", "5000")
+    paper.tab("Swarm")
+    paper.click("Run", wait=False)
+    paper.wait(lambda: paper.document.live_search is not None)
+    return paper
+
+
+def test_stop_keeps_the_last_result(running):
+    result = running.result
+    running.click("Stop")
+    assert running.result is result
+    assert running.document.live_search is None
+    assert running.all("Run")
+
+
+def test_an_edit_during_a_run_does_not_reach_it(running):
+    running.type_cell(0, 1, "50", wait=False)
+    assert running.document.runner.running("fit")
+    running.settle()
+    assert (running.result.dataset.cells.mode[0, 0], running.result.settings["particles"]) == (4.6, 1000)
+    assert "The data has changed" in running.texts()
+
+
+def test_closing_during_a_run_ends_its_thread(running):
+    running.window.close()
+    assert not running.window.isVisible()
+    assert running.document.runner.idle
+    assert running.result.settings["particles"] == 40
+
+
+def test_the_search_plays_back_and_overlays(paper):
+    paper.type("Belief degree α", "0.7")
+    paper.click("Run")
+    paper.tab("Swarm")
+    scrubber = paper.find("Iteration")
+    paper.wait(lambda: scrubber.value() > 1)
+    paper.click("Pause")
+    assert scrubber.value() < 200
+    QTest.keyClick(scrubber, Qt.Key.Key_End)
+    assert "Iteration 200 of 200" in paper.texts()
+    assert [run.alpha for run in paper.find("Fitness by iteration").runs] == [0.8, 0.7]
+    np.testing.assert_allclose(
+        paper.find("Best plane so far").view.trial.w, paper.result.pairs[0].rule.boundary.w, atol=1e-3
+    )
+
+
+def test_a_row_selected_anywhere_is_selected_everywhere(paper):
+    paper.click_plot("Decision plot", 6.8, 2.8)
+    assert np.flatnonzero(paper.find("Data table").rows.marked).tolist() == [18]
+    assert "row: 19" in paper.find("Decision plot").details(18)
+    paper.tab("Memberships")
+    paper.find("Membership table").sort_by(4)
+    assert paper.find("Membership table").sheet["belief"][0] == paper.result.prediction.belief.min()
+    paper.click_cell("Membership table", 0, 0)
+    paper.tab("Decision")
+    assert paper.find("Decision plot").cloud.selected.tolist() == [paper.result.prediction.belief.argmin()]
+
+
+def test_suspect_labels_can_be_relabelled_left_out_and_undone(user):
+    user.click("Find the wrong labels")
+    table = user.document.table
+    assert user.find("Decision plot").contours.fields
+    user.click_cell("Suspect labels", 0, 0)
+    user.click("Relabel")
+    (row,) = np.flatnonzero(user.document.table.labels != table.labels)
+    assert user.result.pairs[0].details.suspects[row]
+    user.click("Leave out")
+    assert not user.document.table.used[row]
+    user.menu("Edit > Undo")
+    user.menu("Edit > Undo")
+    assert user.document.table is table
+
+
+def test_screening_by_clicks_alone(user, shared, tmp_path):
+    user.open(shared / "reference/screening51.csv")
+    user.click("Bi-objective SVM")
+    user.choose("Scaling", "Off")
+    user.click("Run")
+    user.tab("Pareto")
+    user.tab("Shortlist")
+    shortlist = user.find("Shortlist").sheet
+    assert (shortlist["α"].tolist(), shortlist["N⁺"].tolist()) == ([0.25, 0.5, 1], [10, 8, 6])
+    assert "α = 1, w₂ = 0.5 is the best compromise" in user.texts()
+    user.click("Show the compromise")
+    user.tab("Screening")
+    slider = user.find("Threshold λ⁺ slider")
+    QTest.keyClick(slider, Qt.Key.Key_Home)
+    assert "20 of 51 samples flagged" in user.texts()
+    for _ in range(3):
+        QTest.keyClick(slider, Qt.Key.Key_PageUp)
+    user.click("Export flagged…", tmp_path / "flagged.csv")
+    assert len(pd.read_csv(tmp_path / "flagged.csv")) == 14
+
+
+@pytest.mark.parametrize("kernel", ["Straight (linear)", "Curved (RBF)"])
+def test_dragging_along_the_front_previews_and_adopts(user, tmp_path, kernel):
+    user.open(write_csv(tmp_path / "three.csv", blobs(90, 2, 3)))
+    user.click("Bi-objective SVM")
+    user.choose("Boundary (kernel)", kernel)
+    user.click("Run")
+    user.tab("Pareto")
+    user.choose("Pair of classes", "c vs b")
+    plot, front = user.find("Pareto front"), user.document.project.front
+    spots = list(zip(plot.widths, front.errors, strict=True))
+    user.drag("Pareto front", spots[-5], spots[12])
+    preview = user.document.preview
+    assert preview.pairs[0].norm_squared == pytest.approx(front.points[12].norm_squared, rel=0.2)
+    assert len(user.find("Support vectors").sheet) == sum(preview.pairs[0].support_counts)
+    user.click("Pin")
+    user.click("Cross-validate")
+    assert user.document.project.front.best_validated is not None
+    user.click("Adopt")
+    assert (user.document.preview, len(user.document.project.shortlist)) == (None, 4)
+    assert user.result.pairs[2].objective == pytest.approx(preview.pairs[0].objective, rel=1e-3)
+    QTest.keyClick(user.find("Level α of the front"), Qt.Key.Key_PageDown)
+    user.settle()
+    assert user.document.preview.settings["alpha"] == 0.9
+
+
+def test_evaluate_compare_and_tune(user, tmp_path):
+    user.open(write_csv(tmp_path / "t.csv", blobs(60, width=0.5)))
+    user.click("Fuzzy SVM")
+    user.tab("Evaluate")
+    user.click("Compare all")
+    evaluations = user.document.project.evaluations
+    assert [each.title for each in evaluations] == [
+        "Fuzzy SVM",
+        "Uncertain SVM",
+        "Bi-objective SVM",
+        "Ordinary SVM",
+    ]
+    user.click_cell("Confusion matrix", 0, 3)
+    assert len(user.document.selection) == evaluations[0].confusion(0.8)[0, 2] > 0
+    user.click("Tune")
+    assert user.all("Tuning heat map")
+    assert user.result.settings["C"] == user.document.project.tuning.best["C"]
+    assert "since this evaluation" not in user.texts()
+    user.answers.append(write_csv(tmp_path / "test.csv", blobs(60, width=0.5).take(np.arange(17))))
+    user.choose("Test on", "A test file…")
+    user.click("Evaluate")
+    assert "17 samples of a test file" in user.texts()
+
+
+def test_a_saved_model_classifies_without_its_data(paper, tmp_path):
+    paper.menu("Export > Model", tmp_path / "model.json")
+    paper.menu("File > New table")
+    paper.menu("File > Open…", tmp_path / "model.json")
+    QGuiApplication.clipboard().setText("sepal width\tsepal length\n4,1\t5\n2\t9\n")
+    paper.click("Paste samples")
+    paper.click("Export…", tmp_path / "p.json")
+    lines = json.loads((tmp_path / "p.json").read_text("utf-8"))
+    assert [(line["verdict"], line["outside training range"]) for line in lines] == [
+        ("1", ""),
+        ("-1", "sepal length"),
+    ]
+    paper.click("Type a sample…")
+    paper.find("sepal length").setText("5")
+    paper.find("sepal width").setText("3.2 +- 0.5")
+    paper.click("Classify")
+    assert "Narrow the uncertainty of sepal width by 59% to decide it" in paper.texts()
+
+
+def test_every_export_in_the_menu_writes_something(user, tmp_path):
+    user.click("Screening trade-off")
+    for title in (
+        "Hyperplane",
+        "Memberships",
+        "Support vectors",
+        "Flagged samples",
+        "Pareto front",
+        "Data table",
+    ):
+        user.menu(f"Export > {title}", tmp_path / f"{title}.csv")
+        assert len(pd.read_csv(tmp_path / f"{title}.csv")) > 2
+    assert user.action("Export > Swarm history") is None
+    user.menu("Export > Copy to the clipboard > Spreadsheet formula")
+    formula = QGuiApplication.clipboard().text()
+    first = dict(zip(("A2", "B2"), user.result.cells.mode[0], strict=True))
+    assert eval(formula[1:], first) == pytest.approx(user.result.pairs[0].scores.mode[0])
+    user.menu("File > Examples > The paper")
+    user.menu("Export > Copy to the clipboard > Swarm history")
+    assert len(QGuiApplication.clipboard().text().splitlines()) == 201

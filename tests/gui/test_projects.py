@@ -1,0 +1,96 @@
+import subprocess
+import sys
+from pathlib import Path
+
+from engine.files.project_file import load_project
+from gui.state import folders, storage
+from tests.tables import plain
+
+
+def test_a_project_reopens_whole(user, tmp_path):
+    user.click("Screening trade-off")
+    user.type("Verdict level α", "0.5")
+    before = user.document.project
+    user.menu("File > Save", tmp_path / "work.penumbra")
+    assert not user.document.modified
+    user.menu("File > New table")
+    user.menu(f"File > Open recent > {tmp_path}")
+    assert plain(user.document.project) == plain(before) | {"title": "work"}
+    assert "out of date" not in user.texts()
+    assert len(user.find("Pareto front").front.points) == len(before.front.points)
+
+
+def test_unsaved_changes_are_asked_about(paper, tmp_path):
+    paper.type_cell(0, 1, "7")
+    paper.keep = None
+    paper.window.close()
+    paper.menu("File > New table")
+    assert (paper.window.isVisible(), len(paper.document.table)) == (True, 24)
+    paper.keep = True
+    paper.answers.append(tmp_path / "work.penumbra")
+    paper.window.close()
+    paper.settle()
+    assert not paper.window.isVisible()
+    assert load_project(tmp_path / "work.penumbra").table.numbers[0].cells.mode[0] == 7
+
+
+def test_a_failed_save_says_so_and_keeps_the_work_and_the_window(paper, tmp_path):
+    paper.type_cell(0, 1, "7")
+    paper.keep = True
+    paper.answers.append(tmp_path / "no such folder" / "work.penumbra")
+    paper.window.close()
+    paper.settle()
+    assert "cannot be written" in paper.texts()
+    assert (paper.window.isVisible(), paper.document.modified) == (True, True)
+
+
+def test_a_damaged_project_leaves_the_open_one(paper, tmp_path):
+    (tmp_path / "bad.penumbra").write_bytes(b"not a zip")
+    paper.menu("File > Open…", tmp_path / "bad.penumbra")
+    assert "is damaged" in paper.texts()
+    assert paper.result is not None
+
+
+CRASH = """
+import os
+from PySide6.QtWidgets import QApplication
+from tests.gui.driver import User
+app = QApplication([])
+user = User(setattr)
+user.click("New table")
+user.type_cell(0, 1, "42")
+user.window.opener.storage.timer.setInterval(1)
+user.wait(lambda: list(user.window.opener.storage._autosave.parent.glob("*.penumbra")))
+os._exit(9)
+"""
+
+
+def test_work_is_recovered_after_a_crash(user):
+    assert subprocess.run([sys.executable, "-c", CRASH], cwd=Path(__file__).parents[2]).returncode == 9
+    user.window.opener.offer_recovery()
+    user.click("Recover it")
+    assert (user.document.table.numbers[0].cells.mode[0], user.document.modified) == (42, True)
+    assert not storage.abandoned(), "the work of a window that is still open is not abandoned"
+    assert len(list(storage.recovery_folder().glob("*.penumbra"))) == 1
+    user.window.close()
+    assert not list(storage.recovery_folder().iterdir())
+
+
+def test_an_unexpected_error_is_logged_and_loses_nothing(paper, caplog):
+    project = paper.document.project
+    paper.document.runner.start("broken", lambda _: 1 / 0, print)
+    paper.wait(lambda: paper.code == "unexpected")
+    assert str(folders.log_file()) in paper.texts()
+    assert "ZeroDivisionError" in caplog.text
+    assert paper.document.project is project
+
+
+def test_the_self_test_passes_and_leaves_nothing_behind(tmp_path):
+    done = subprocess.run(
+        [sys.executable, Path(__file__).parents[2] / "main.py", "--self-test"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "The self-test passed."), done.stderr
+    assert not list(tmp_path.iterdir())
