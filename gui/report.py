@@ -47,19 +47,23 @@ def write_report(document: Document, path: Path) -> None:
         page = render_report(title, report_sections(project, pair, alpha, pictures))
         write_bytes(target, _pdf(page, title, monitor) if target.suffix.lower() == ".pdf" else page.encode())
 
-    def draw_next(_: object = None) -> None:
-        """One figure for each turn of the event loop, so that the window stays alive."""
-        entry = next(figures, None)
-        if entry is None:
+    def draw_next(ready: tuple[str, Figure] | None) -> None:
+        """One figure for each turn of the event loop, which also lets it lay itself out."""
+        if ready:
+            section, figure = ready
+            images.append((section, figure.title, figure_image(figure)))
+            figure.close()
+            figure.deleteLater()
+        following = next(figures, None)
+        if following is None:
             saving.write(document, path, write)
-            return
-        section, figure = entry
-        images.append((section, figure.title, figure_image(figure)))
-        figure.close()
-        figure.deleteLater()
-        document.runner.start(f"report {path}", lambda _: None, draw_next, label="Drawing the report")
+        else:
+            following[1].viewport().grab()
+            document.runner.start(
+                f"report {path}", lambda _: None, lambda _: draw_next(following), stoppable=False
+            )
 
-    draw_next()
+    draw_next(None)
 
 
 F = TypeVar("F", bound=Figure)
@@ -112,8 +116,10 @@ def _pdf(page: str, title: str, monitor: Monitor) -> bytes:
     writer.setPageMargins(QMarginsF(16, 16, 16, 16), QPageLayout.Unit.Millimeter)
     text, width, height = QTextDocument(), writer.width(), writer.height()
     text.documentLayout().setPaintDevice(writer)
+    text.setLayoutEnabled(False)
     text.setHtml(page)
     text.setPageSize(QSizeF(width, height))
+    text.setLayoutEnabled(True)
     with QPainter(writer) as painter:
         for number in range(text.pageCount()):
             monitor.check()

@@ -16,6 +16,7 @@ from engine.core.monitor import Monitor
 from engine.core.project import Basis
 from engine.files.reading.samples import read_samples
 from engine.models.registry import MODELS
+from engine.models.training import verdict_alpha
 from gui.plots.evaluation import DecidedPlot, RocPlot, TuningPlot
 from gui.state import fitting
 from gui.state.document import EVERYTHING, Document
@@ -153,7 +154,11 @@ class EvaluatePanel(Panel):
             tuning, evaluations = found
             current = document.outdated(basis) is None
             if current:
+                # The verdict level follows a training α that the user sets, but not one that tuning does.
+                level = verdict_alpha(basis.request)
                 document.set_settings(tuning.best)
+                if verdict_alpha(document.project.basis.request) != level:
+                    document.set_settings({"verdict_alpha": level})
                 fitting.run(document)
             self._accept(evaluations, document.project.basis if current else basis, tuning)
             self._figures.setCurrentWidget(self._heat)
@@ -200,6 +205,7 @@ class EvaluatePanel(Panel):
         )
         offer(self._whose, dict(enumerate(each.title for each in evaluations)), self._whose.currentData())
         self._matrix.show_sheet(confusion_sheet(evaluations[self._whose.currentData()], alpha))
+        self._matrix.setMinimumWidth(min(self._matrix.horizontalHeader().length() + 4, 330))
         for plot in (self._roc, self._decided):
             plot.show_evaluations(evaluations, alpha)
 

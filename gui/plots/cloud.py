@@ -147,9 +147,9 @@ class Cloud(PixelItem):
                 bottom, top = (self.down(side[own]).clip(-50, 1e4) for side in ys)
                 painter.setPen(QPen(theme.faded(colour, edge * max(density, 0.6)), 1))
                 painter.setBrush(theme.faded(colour, fill * density))
-                painter.drawRects(
-                    [QRectF(*each) for each in zip(left, top, right - left, bottom - top, strict=True)]
-                )
+                # One by one: in a PDF, rectangles that are drawn together cancel where they overlap.
+                for each in np.column_stack([left, top, right - left, bottom - top]).tolist():
+                    painter.drawRect(QRectF(*each))
         painter.restore()
 
     def _paint_markers(

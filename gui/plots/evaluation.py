@@ -131,7 +131,7 @@ class TuningPlot(Figure):
                 (place, value if isinstance(value, str) else f"{float(f'{value:.2g}'):g}")
                 for place, value in enumerate(values)
             ]
-            self.plot.getAxis(side).setTicks([ticks])
+            self.plot.getAxis(side).setTicks([ticks[:: 1 + len(ticks) // 9]])
         symbols = {"w2": "C = w₂/w₁", "gamma": "γ", "alpha": "Training α"}
         self.label_axes(*(symbols.get(name, name) for name in names[:2]))
         self.describe([Entry(remark)])

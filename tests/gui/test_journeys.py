@@ -33,7 +33,7 @@ def test_example_edit_run_export(user, tmp_path, example):
     first = pd.read_csv(tmp_path / "m.csv").iloc[0]
     assert first["score low"] < first.score == pytest.approx(user.result.pairs[0].scores.mode[0])
     assert first.score != pytest.approx(before)
-    assert "(intercept)" in set(pd.read_excel(tmp_path / "h.xlsx").term)
+    assert "(intercept)" in set(pd.read_excel(tmp_path / "h.xlsx", engine="openpyxl").term)
     assert "data:image/png" in (tmp_path / "r.html").read_text("utf-8")
 
 
@@ -212,12 +212,20 @@ def test_evaluate_compare_and_tune(user, tmp_path):
     assert len(user.document.selection) == evaluations[0].confusion(0.8)[0, 2] > 0
     user.click("Tune")
     assert user.all("Tuning heat map")
+    assert user.result.settings["verdict_alpha"] == 0.8
     assert user.result.settings["C"] == user.document.project.tuning.best["C"]
     assert "since this evaluation" not in user.texts()
     user.answers.append(write_csv(tmp_path / "test.csv", blobs(60, width=0.5).take(np.arange(17))))
     user.choose("Test on", "A test file…")
     user.click("Evaluate")
     assert "17 samples of a test file" in user.texts()
+
+
+def test_a_tuned_training_level_does_not_lower_the_verdict_level(user, tmp_path):
+    user.open(write_csv(tmp_path / "t.csv", blobs(60, width=2)))
+    user.tab("Evaluate")
+    user.click("Tune")
+    assert 0 < user.result.settings["alpha"] < user.result.settings["verdict_alpha"] == 0.8
 
 
 def test_a_saved_model_classifies_without_its_data(paper, tmp_path):

@@ -208,7 +208,7 @@ def _guess_class(free: list[Profile], grid: Grid) -> str | None:
     return next((each.name for each in (*named, *last, *complete, *first)), None)
 
 
-_COUNTS = "it counts the rows"
+_COUNTS = "it numbers the rows"
 
 
 def _guess(column: Profile, first: bool, paired: bool) -> Use:
@@ -226,10 +226,8 @@ def _guess(column: Profile, first: bool, paired: bool) -> Use:
     ) or (labels and said & _ID_WORDS):
         return Use(Role.ID, reason="it is an ID")
     if not column.is_numeric:
-        return Use(
-            Role.ID if mostly_unique and (first or said & _NUMBERING_WORDS) else Role.IGNORED,
-            reason="it is text",
-        )
+        named = mostly_unique and (first or said & _NUMBERING_WORDS)
+        return Use(Role.ID, reason="it is an ID") if named else Use(Role.IGNORED, reason="it is text")
     if (
         mostly_unique
         and said

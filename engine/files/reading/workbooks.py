@@ -31,7 +31,7 @@ def read_workbook(data: bytes, options: ReadOptions, monitor: Monitor) -> Grid:
     try:
         if data.startswith(SIGNATURES[0]):
             _require_safe_size(data)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheet = _choose_sheet(book, options.sheet, monitor)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
@@ -80,7 +80,7 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | None, monitor: Monitor) 
         named = [name for name in names if folded(name) == folded(wanted)]
         if not named:
             raise InputError(f"There is no sheet “{wanted}”. The sheets are: {', '.join(names)}.")
-        return book.get_sheet_by_name(named[0])
+        return book.get_sheet_by_name(named[0], load_merged_cells=False)
 
     def numbers(sheet: CalamineSheet) -> float:
         monitor.check()
@@ -89,7 +89,9 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | None, monitor: Monitor) 
         return found * sheet.total_height / len(rows)
 
     shown = [sheet.name for sheet in book.sheets_metadata if str(sheet.visible).endswith(".Visible")]
-    return max((book.get_sheet_by_name(name) for name in shown or names), key=numbers)
+    return max(
+        (book.get_sheet_by_name(name, load_merged_cells=False) for name in shown or names), key=numbers
+    )
 
 
 def _text(cell: Any) -> str:

@@ -1,0 +1,1 @@
+"""Measurements beside other solvers. `run.py` is the one command."""
