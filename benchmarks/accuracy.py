@@ -26,6 +26,7 @@ _MEMBERSHIPS = {
     "Floor δ": {"distance_floor": 0.001},
     "Default (floor 0.5)": {},
     "Cross-fitted": {"membership": "crossfit"},
+    "Gently cross-fitted": {"membership": "gentle"},
 }
 _COSTS = [{"C": cost} for cost in (1.0, 10.0, 100.0)]
 
@@ -112,7 +113,7 @@ def memberships(seed: int) -> None:
         line(name, *cells)
     heading("The suspect list, with RBF", ["Labels flipped", "Membership", "Precision", "Recall"])
     for flipped in (0.05, 0.2):
-        for name in list(_MEMBERSHIPS)[2:]:
+        for name in list(_MEMBERSHIPS)[2:4]:
             counts = np.zeros(3)
             for seen, _, wrong in (split for data in sets for split in _splits(data, flipped, seed)):
                 suspect = (

@@ -88,7 +88,7 @@ def fuzzy(seed: int) -> None:
         "Fuzzy fit with its default memberships",
         ["Data", "Neighbour search, ms", "Over plain fit plus search: linear", "RBF"],
     )
-    for data in public(*LARGE) + [generated(10_000, 30, seed, curved=True)]:
+    for data in [*public(*LARGE), generated(10_000, 30, seed, curved=True)]:
         search = min(
             timed(
                 lambda jobs=jobs, x=data.x: NearestNeighbors(n_neighbors=9, n_jobs=jobs).fit(x).kneighbors()

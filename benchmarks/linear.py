@@ -61,7 +61,7 @@ def linear(seed: int) -> None:
 def small(seed: int) -> None:
     heading(
         "Fits under 1,000 rows, at default settings otherwise",
-        ["Data", "Slowest of ours", "ms", "libsvm on the same, ms"],
+        ["Data", "Our worst case on crisp data", "ms", "libsvm on the same, ms", "Robust on triangles, ms"],
     )
     for data in public(*SMALL, "vehicle") + [
         generated(*shape, seed) for shape in ((50, 2), (50, 2_000), (999, 20), (999, 300))
@@ -69,14 +69,13 @@ def small(seed: int) -> None:
         cases = []
         for kernel in ("linear", "rbf", "poly"):
             peer = timed(SVC(kernel=kernel, gamma="auto", coef0=1).fit, data.x, data.y)[0]
-            requests = [(Request(model, {"kernel": kernel}), 0.0) for model in ("fuzzy", "biobjective")]
-            for request, width in requests + [(Request("uncertain", {"alpha": 0.5}), 0.2)] * (
-                kernel == "linear"
-            ):
-                ours = timed(train, data.dataset(width), request)[0]
+            requests = [Request(model, {"kernel": kernel}) for model in ("fuzzy", "biobjective")]
+            for request in requests + [Request("uncertain")] * (kernel == "linear"):
+                ours = timed(train, data.dataset(), request)[0]
                 cases.append((ours / max(peer, 0.02), f"{request.model}, {kernel}", ours, peer))
         _, name, ours, peer = max(cases)
-        line(data.name, name, ms(ours), ms(peer))
+        robust = timed(train, data.dataset(0.2), Request("uncertain", {"alpha": 0.5}))[0]
+        line(data.name, name, ms(ours), ms(peer), ms(robust))
 
 
 def _clarabel(dataset: Dataset, alpha: float) -> tuple[float, float]:

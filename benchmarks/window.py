@@ -29,7 +29,7 @@ class Bench:
         self.folder, self.window = folder, Window()
         self.document = self.window.document
         self.window.show()
-        self.spin(lambda: None, least=0.3)
+        self.spin(self.window.preload, least=0.8)
 
     def named(self, name: str) -> Any:
         return [

@@ -84,6 +84,7 @@ def run_window(argv: Sequence[str]) -> int:
 
     sys.excepthook = survive
     window.show()
+    window.preload()
     window.opener.offer_recovery()
     if arguments.file:
         window.opener.open(arguments.file, False, options, partial(with_tolerances, arguments=arguments))

@@ -1,9 +1,11 @@
 """The main window. It only joins the parts."""
 
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize
+from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -60,8 +62,11 @@ class Window(QMainWindow):
 
     def _follow(self, changed: frozenset[str]) -> None:
         document = self.document
-        if EVERYTHING in changed and self.workspace is None:
-            self._open_workspace()
+        if EVERYTHING in changed and self._pages.currentIndex() == 0:
+            workspace = self._built_workspace()
+            self._menus.add_workspace(workspace)
+            self._pages.setCurrentWidget(workspace)
+            workspace.data.setFocus()
         self._bar.show_message(document.message)
         self.setWindowTitle(
             f"{document.title.replace('[*]', '')}[*] – Penumbra" if document.is_open else "Penumbra[*]"
@@ -70,15 +75,25 @@ class Window(QMainWindow):
         if changed & {"history", EVERYTHING}:
             self._menus.refresh()
 
-    def _open_workspace(self) -> None:
-        from gui.workspace import Workspace  # the start page does not wait for the plots
+    def preload(self) -> None:
+        """Use the moments in which the user reads the start page to get the workspace ready."""
+        steps = (
+            partial(import_module, "pyqtgraph"),
+            partial(import_module, "gui.workspace"),
+            self._built_workspace,
+        )
+        for place, step in enumerate(steps):
+            QTimer.singleShot(100 + 150 * place, self, step)
 
-        self.workspace = workspace = Workspace(self.document)
-        workspace.data.editor.import_wanted.connect(self.opener.preview)
-        workspace.splitter.restoreState(_stored("columns"))
-        self._menus.add_workspace(workspace)
-        self._pages.setCurrentIndex(self._pages.addWidget(workspace))
-        workspace.data.setFocus()
+    def _built_workspace(self) -> "Workspace":
+        if self.workspace is None:
+            from gui.workspace import Workspace  # the start page does not wait for the plots
+
+            self.workspace = workspace = Workspace(self.document)
+            workspace.data.editor.import_wanted.connect(self.opener.preview)
+            workspace.splitter.restoreState(_stored("columns"))
+            self._pages.addWidget(workspace)
+        return self.workspace
 
     def _show_progress(self) -> None:
         progress = self.document.runner.progress

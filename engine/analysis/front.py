@@ -68,12 +68,11 @@ class _Tracer:
             wide := [each for each in self._intervals() if each[0] > GAP]
         ):
             wide = sorted(wide, reverse=True)[:8]
-            tasks = [(cost, ends) for _, cost, ends in wide]
-            if self._linear and len(self._empty.keys) < 20_000:  # too quick to gain from threads
-                for task in tasks:
-                    self._solve(task)
-            else:
-                spread(self._solve, tasks)
+            spread(
+                self._solve,
+                [(cost, ends) for _, cost, ends in wide],
+                not self._linear or len(self._empty.keys) > 20_000,
+            )
             self._show(0.3 + 0.7 * (GAP / wide[0][0]) ** 0.5)
         return self._front()
 

@@ -1,6 +1,5 @@
 """Array types, and the read-only marking that lets arrays cross threads."""
 
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -15,11 +14,10 @@ Texts = NDArray[np.object_]
 class Frozen:
     """Base of frozen dataclasses: their array fields become read-only views."""
 
-    def __post_init__(self: Any) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
             if isinstance(value, np.ndarray) and value.flags.writeable:
-                object.__setattr__(self, field.name, read_only(value))
+                object.__setattr__(self, name, read_only(value))
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

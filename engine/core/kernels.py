@@ -33,9 +33,11 @@ class Kernel:
             return KernelMatrix(self, _beside(self.gamma * x, 1), _beside(z, 1))
         # In these units the exponent, to base 2, is x·z − ½‖x‖² − ½‖z‖².
         centre, unit = z.mean(axis=0) if len(z) else 0, np.sqrt(2 * self.gamma / np.log(2))
-        x, z = (x - centre) * unit, (z - centre) * unit
+        same, x = x is z, (x - centre) * unit
+        z = x if same else (z - centre) * unit
         half_x, half_z = np.einsum("ij,ij->i", x, x) / 2, np.einsum("ij,ij->i", z, z) / 2
-        return KernelMatrix(self, _beside(x, -half_x, 1), _beside(z, 1, -half_z))
+        extent = 2 * float(half_x.max(initial=0) + half_z.max(initial=0))
+        return KernelMatrix(self, _beside(x, -half_x, 1), _beside(z, 1, -half_z), extent)
 
     def diagonal(self, x: Floats) -> Floats:
         """K(xᵢ, xᵢ)."""
@@ -65,15 +67,16 @@ class KernelMatrix:
     kernel: Kernel
     left: Floats
     right: Floats
+    extent: float = 0.0  # for `rbf`, a bound on the size of the exponent
 
     def __getitem__(self, index: tuple[object, object]) -> "KernelMatrix":
-        return KernelMatrix(self.kernel, self.left[index[0]], self.right[index[1]])  # type: ignore[call-overload]
+        return KernelMatrix(self.kernel, self.left[index[0]], self.right[index[1]], self.extent)  # type: ignore[call-overload]
 
     def evaluate(self, out: Floats | None = None) -> Floats:
         block = np.matmul(self.left, self.right.T, out=out)
         if self.kernel.name == "rbf":
             # Underflow is many times slower than a clip, and rounding can make far points' exponents positive.
-            if self.extent() > _UNDERFLOW:
+            if self.extent > _UNDERFLOW:
                 block.clip(-_UNDERFLOW, 0, out=block)
             np.exp2(block, out=block)
         elif self.kernel.name == "poly" and self.kernel.degree == 0:
@@ -84,9 +87,9 @@ class KernelMatrix:
                 block *= base
         return block
 
-    def extent(self) -> float:
-        """For `rbf`, a bound on the size of the exponent."""
-        return float(-2 * (self.left[:, -2].min(initial=0) + self.right[:, -1].min(initial=0)))
+    @property
+    def _worth_threads(self) -> bool:
+        return len(self.left) * len(self.right) * (self.left.shape[1] + 20) > 8e6
 
     def dense(self, out: Floats, monitor: Monitor = SILENT) -> Floats:
         """The whole matrix, written into `out`."""
@@ -95,7 +98,7 @@ class KernelMatrix:
             monitor.check()
             self[rows, :].evaluate(out[rows])
 
-        spread(fill, blocks(len(out), max(64, _BLOCK_CELLS // out.shape[1])))
+        spread(fill, blocks(len(out), max(64, _BLOCK_CELLS // out.shape[1])), self._worth_threads)
         return out
 
     def times(self, weights: Floats, monitor: Monitor = SILENT) -> Floats:
@@ -107,9 +110,17 @@ class KernelMatrix:
                 monitor.check()
                 sums[rows] += self[rows, columns].evaluate() @ weights[columns]
 
-        spread(add, blocks(len(self.left), _BLOCK_CELLS // np.clip(len(self.right), 16, _BLOCK_WIDTH)))
+        spread(
+            add,
+            blocks(len(self.left), _BLOCK_CELLS // min(len(self.right) + 16, _BLOCK_WIDTH)),
+            self._worth_threads,
+        )
         return sums
 
 
 def _beside(points: Floats, *columns: Floats | float) -> Floats:
-    return np.column_stack([points, *(np.broadcast_to(column, len(points)) for column in columns)])
+    joined = np.empty((len(points), points.shape[1] + len(columns)))
+    joined[:, : points.shape[1]] = points
+    for place, column in enumerate(columns, points.shape[1]):
+        joined[:, place] = column
+    return joined

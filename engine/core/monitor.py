@@ -1,7 +1,7 @@
 """Progress and cancel, as long computations see them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from engine.core.errors import CancelledError
 
@@ -35,7 +35,8 @@ class Monitor:
 
     def part(self, begin: float, end: float) -> "Monitor":
         """A monitor for the step that fills `begin` to `end` of this one."""
-        return replace(self, start=self.start + self.width * begin, width=self.width * (end - begin))
+        start, width = self.start + self.width * begin, self.width * (end - begin)
+        return Monitor(self.cancelled, self.on_progress, self.on_frame, start, width)
 
     def quiet(self) -> "Monitor":
         """A monitor that can be cancelled but shows nothing, for inner or parallel steps."""

@@ -61,9 +61,12 @@ def one_of_many() -> Iterator[None]:
         _local.busy = before
 
 
-def spread(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """`work` on each item, on all cores, with results in order. No thread outlives the call."""
-    if len(items) < 2 or getattr(_local, "busy", False):
+def spread(work: Callable[[T], R], items: Sequence[T], worthwhile: bool = True) -> list[R]:
+    """`work` on each item, on all cores, with results in order. No thread outlives the call.
+
+    Starting a thread is not `worthwhile` for work that is short, or that is mostly Python.
+    """
+    if len(items) < 2 or not worthwhile or getattr(_local, "busy", False):
         return [work(item) for item in items]
     results: list[Any] = [None] * len(items)
     errors: list[BaseException] = []

@@ -146,11 +146,11 @@ class Training(Sequence[PairProblem]):
         share = 0.6 if AUTO in self.settings.values() else 0.0
         self.settings, findings = self.model.settle(self, self.settings, monitor.part(0, share))
         edges = np.linspace(share, 1, len(self) + 1)
-        outcomes = (
+        outcomes = [
             self.model.fit(self[pair], self.settings, monitor.part(edges[pair], edges[pair + 1]))
             for pair in range(len(self))
-        )
-        return self.result(list(outcomes), findings, monitor)
+        ]
+        return self.result(outcomes, findings, monitor)
 
     def result(
         self, outcomes: Sequence[Outcome], findings: tuple[Finding, ...] = (), monitor: Monitor = SILENT

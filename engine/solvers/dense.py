@@ -1,9 +1,10 @@
 """Dense linear algebra in pieces that are short enough for Stop to be prompt."""
 
 from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 import numpy as np
-from scipy.linalg.lapack import dpotrs, dtrtri
 
 from engine.core.arrays import Floats
 from engine.core.monitor import Monitor
@@ -11,6 +12,14 @@ from engine.core.threads import spread
 
 _PIECE_FLOPS = 1e9
 _PANEL = 256
+
+
+@cache
+def lapack() -> Any:
+    """Loaded on first use, so that the window need not wait for scipy."""
+    from scipy.linalg import lapack
+
+    return lapack
 
 
 def gram(vectors: Floats, monitor: Monitor) -> Floats:
@@ -45,7 +54,7 @@ def factorise(matrix: Floats, monitor: Monitor) -> Callable[[Floats], Floats]:
             upper = _cholesky(matrix, monitor).T
         except np.linalg.LinAlgError:
             continue
-        return lambda right: dpotrs(upper, right)[0]
+        return lambda right: lapack().dpotrs(upper, right)[0]
     raise np.linalg.LinAlgError("the system is not positive definite")
 
 
@@ -58,7 +67,7 @@ def _cholesky(matrix: Floats, monitor: Monitor) -> Floats:
         panel, done = slice(start, start + _PANEL), slice(0, start)
         corner = np.linalg.cholesky(matrix[panel, panel] - lower[panel, done] @ lower[panel, done].T)
         lower[panel, panel] = corner
-        inverse = dtrtri(corner, lower=True)[0]
+        inverse = lapack().dtrtri(corner, lower=True)[0]
 
         def fill(rows: slice, panel: slice = panel, done: slice = done, inverse: Floats = inverse) -> None:
             monitor.check()

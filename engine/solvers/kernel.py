@@ -30,7 +30,7 @@ class KernelSolver:
         self._matrix = kernel.between(points, points)
         self._buffer = np.empty(min(len(points), LARGEST_BLOCK) ** 2)
         self._buffered = np.arange(0)
-        size = self._matrix.extent() if kernel.name == "rbf" else kernel.diagonal(points).max() / 1e3
+        size = self._matrix.extent if kernel.name == "rbf" else kernel.diagonal(points).max() / 1e3
         self._too_large = not size < 1e11  # rounding would swamp the kernel's values
 
     def solve(
@@ -43,7 +43,7 @@ class KernelSolver:
         y = self._signs
         low, high = np.minimum(y * costs, 0), np.maximum(y * costs, 0)
         beta, gradient = self._start(costs, near)
-        random = np.random.default_rng(0)
+        random, moved = np.random.default_rng(0), np.arange(_FRESH if near else 0)
         tolerance, least, stalled = _TOLERANCE, np.inf, 0
         for _ in range(0 if self._too_large else _MAX_ROUNDS + len(y) // 20):
             rising, falling = np.where(beta < high, gradient, -np.inf), np.where(beta > low, gradient, np.inf)
@@ -60,7 +60,7 @@ class KernelSolver:
                 tolerance = violation * min(0.5, gap / found)
             least = min(least, violation)
             monitor.report(np.log(2 / least) / np.log(2 / min(tolerance, 1)), "Solving")
-            rows, whole = self._choose(rising, falling, random)
+            rows, whole = self._choose(rising, falling, len(moved), random)
             part = beta[rows]
             aim = 0.7 * tolerance if whole else max(0.7 * tolerance, 0.1 * violation)
             if len(y) <= _ONE_BLOCK:
@@ -90,7 +90,9 @@ class KernelSolver:
         sums = np.dot(shares, [y * each.margins - each.boundary.b for each in near])
         return y * np.where(multipliers > costs * (1 - 1e-12), costs, multipliers), y - sums
 
-    def _choose(self, rising: Floats, falling: Floats, random: np.random.Generator) -> tuple[Ints, bool]:
+    def _choose(
+        self, rising: Floats, falling: Floats, moved: int, random: np.random.Generator
+    ) -> tuple[Ints, bool]:
         """The next block's rows, and whether they are all the rows."""
         count = len(rising)
         free = np.flatnonzero(rising == falling)
@@ -100,7 +102,8 @@ class KernelSolver:
         if len(free) > kept:
             by_slope = free[np.argsort(rising[free])]
             free = np.concatenate([by_slope[: kept // 2], by_slope[-kept // 2 :]])
-        fresh = min(int(_FRESH + 0.2 * len(free) + count // 200), LARGEST_BLOCK // 4, count // 3)
+        most = min(int(_FRESH + 0.2 * len(free) + count // 200), LARGEST_BLOCK // 4, count // 3)
+        fresh = min(most, 60 + 2 * moved)  # classes that are far apart need only small blocks
         chosen = np.zeros(count, dtype=bool)
         chosen[free] = True
         chosen[[rising.argmax(), falling.argmin()]] = True

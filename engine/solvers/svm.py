@@ -2,6 +2,7 @@
 
 from engine.core.arrays import Floats
 from engine.core.kernels import Kernel
+from engine.solvers.dense import lapack
 from engine.solvers.linear import LinearSolver
 from engine.solvers.solution import Solver
 
@@ -17,5 +18,6 @@ def svm_solver(points: Floats, signs: Floats, kernel: Kernel) -> Solver:
 
 def load_solver(kernel: str) -> None:
     """Load the code that this kernel needs, so that a fit's clock times the fit alone."""
+    lapack()
     if kernel != "linear":
         import engine.solvers.kernel  # noqa: F401

@@ -78,6 +78,15 @@ def parse_cells(texts: pa.Array, decimal: str = ".", k: float = 1.0) -> Cells:
     )
 
 
+def kinds_of(texts: pa.Array) -> tuple[Bools, Bools]:
+    """Which cells are numbers under either decimal mark, and which are missing."""
+    number = np.array(pc.match_substring_regex(texts, r"^-?\d+([.,]\d+)?$"))
+    missing, rest = np.zeros_like(number), np.flatnonzero(~number)
+    point, comma = (parse_cells(texts.take(rest), mark) for mark in ".,")
+    number[rest], missing[rest] = point.is_number | comma.is_number, point.problems == Problem.MISSING
+    return number, missing
+
+
 def checked(triangles: Triangles, problems: NDArray[np.uint8]) -> tuple[Triangles, NDArray[np.uint8]]:
     """Mark infinite and disordered cells too, and blank every bad cell."""
     low, mode, high = triangles.low, triangles.mode, triangles.high

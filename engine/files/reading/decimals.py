@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from engine.files.reading.cells import Cells, parse_cells, text_array
 from engine.files.reading.options import AmbiguousDecimalError
 
-_SAMPLE_CELLS = 3000
+_SAMPLE_CELLS = 500
 
 
 def decide_decimal(columns: Sequence[pa.Array], separator: str | None = None) -> str:

@@ -21,7 +21,7 @@ from engine.files.reading.options import SEPARATORS, ReadOptions
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _BATCH_CELLS = 30_000
-_PIECE_BYTES = 1_000_000
+_PIECE_BYTES = 2_000_000
 
 
 class _Lines:

@@ -8,8 +8,7 @@ import numpy as np
 
 from engine.core.arrays import Bools
 from engine.core.errors import InputError
-from engine.core.table import Problem
-from engine.files.reading.cells import BLANKS, parse_cells, text_array
+from engine.files.reading.cells import BLANKS, kinds_of, parse_cells, text_array
 from engine.files.reading.names import folded, is_part_word
 from engine.files.reading.tagged import is_tagged
 
@@ -48,12 +47,12 @@ class _Head:
         self.rows = rows
         width = max(map(len, rows))
         cells = text_array([cell for row in rows for cell in row + [""] * (width - len(row))])
-        point, comma = parse_cells(cells, "."), parse_cells(cells, ",")
+        number, missing = kinds_of(cells)
         self.filled: Bools = np.array(
             [[bool(cell) for cell in row] + [False] * (width - len(row)) for row in rows]
         )
-        self.number = (point.is_number | comma.is_number).reshape(-1, width)
-        self.word = (point.problems != Problem.MISSING).reshape(-1, width) & ~self.number
+        self.number = number.reshape(-1, width)
+        self.word = ~missing.reshape(-1, width) & ~self.number
         self.counts = self.filled.sum(axis=1)
         with_numbers = np.flatnonzero(self.number.any(axis=1))
         self.typical = with_numbers[len(with_numbers) // 2 :]

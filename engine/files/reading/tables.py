@@ -56,7 +56,7 @@ def build_table(grid: Grid, profiles: dict[str, Profile], uses: dict[str, Use], 
         monitor.check()
         return join_feature(*key, groups[key], grid.options.k)
 
-    joined = spread(join, list(groups)) if len(grid) > 5000 else [join(key) for key in groups]
+    joined = spread(join, list(groups), len(grid) > 5000)
     notes = [*grid.notes, *_notes(profiles, uses, sum(below for _, below in joined))]
     labels, classes, class_column = np.full(len(grid), NO_CLASS), tuple[str, ...](), "class"
     used, texts = np.ones(len(grid), dtype=bool), []

@@ -19,11 +19,12 @@ from engine.models.spec import Model, Weighted
 _MEMBERSHIP = Parameter(
     "membership",
     "Membership s",
-    "How each sample's weight is set. Cross-fitted copes best with wrong labels.",
+    "How each sample's weight is set. Cross-fitted copes best with wrong labels. Its gentle form costs least when they are right.",
     "hyperplane",
     {
         "hyperplane": "Neighbours, planes",
         "crossfit": "Cross-fitted",
+        "gentle": "Gently cross-fitted",
         "centre": "Distance to centre",
         "column": "My degree column",
         "none": "None (ordinary)",

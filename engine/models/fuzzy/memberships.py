@@ -1,6 +1,8 @@
 """The choices of membership, and the step from memberships to the solver's weights."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -78,8 +80,10 @@ def _hyperplane(problem: PairProblem, settings: Settings, monitor: Monitor) -> W
     return hyperplane_memberships(problem, settings, DELTA, monitor)
 
 
-def _crossfit(problem: PairProblem, settings: Settings, monitor: Monitor) -> Weighting:
-    """clip(1 + 2·y·f, δ, 1), with f the score from a class-balanced SVM that did not see the row."""
+def _crossfit(
+    level: float, slope: float, problem: PairProblem, settings: Settings, monitor: Monitor
+) -> Weighting:
+    """clip(level + slope·y·f, δ, 1), with f the score from a class-balanced SVM that did not see the row."""
     signs = problem.signs
     folds = deal_folds(signs, content_order(problem, settings["seed"]), _FOLDS)
     solver, margins = solver_for(problem, settings), np.zeros(len(signs))
@@ -94,12 +98,15 @@ def _crossfit(problem: PairProblem, settings: Settings, monitor: Monitor) -> Wei
     column = Column(
         "held-out score", margins, "The score from a model that did not see the sample. Negative is wrong."
     )
-    return Weighting(np.clip(1 + 2 * margins, DELTA, 1), RowDetails(suspects=suspects, columns=(column,)))
+    return Weighting(
+        np.clip(level + slope * margins, DELTA, 1), RowDetails(suspects=suspects, columns=(column,))
+    )
 
 
-_METHODS = {
+_METHODS: dict[str, Callable[[PairProblem, Settings, Monitor], Weighting]] = {
     "hyperplane": _hyperplane,
-    "crossfit": _crossfit,
+    "crossfit": partial(_crossfit, 1, 2),
+    "gentle": partial(_crossfit, 3, 3),
     "centre": _centre,
     "column": _column,
     "none": _none,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, Ints
 from engine.core.monitor import Monitor
 from engine.core.threads import blocks
 from engine.core.triangles import Triangles, expected_distance
@@ -27,6 +27,8 @@ class Landscape:
         )
         self._required = alpha * self._parts[0] + (1 - alpha) * self._parts[1]
         self._expected = np.vstack([own.expected().T, signs])
+        self._tolls = np.array([np.ones(len(signs)), penalties])
+        self._modes = np.vstack([own.mode.T, signs])
         self._penalties = penalties
 
     def measure(self, planes: Floats, monitor: Monitor, squares: bool = False) -> Floats:
@@ -39,9 +41,9 @@ class Landscape:
         sums[0] = np.inf
         for rows in blocks(len(self._penalties), max(500, _BLOCK_CELLS // len(planes))):
             monitor.check()
-            shortfall = np.minimum(theta @ self._required[:, rows], 0)
-            sums[1] -= shortfall.sum(axis=1)
-            sums[2] -= shortfall @ self._penalties[rows]
+            shortfall = theta @ self._required[:, rows]
+            shortfall.clip(None, 0, out=shortfall)
+            sums[1:3] -= self._tolls[:, rows] @ shortfall.T
             if squares:
                 sums[3] += np.einsum("ij,ij->i", shortfall, shortfall)
             self._lower_nearest(sums[0], planes, theta, rows)
@@ -49,14 +51,21 @@ class Landscape:
 
     def _lower_nearest(self, nearest: Floats, planes: Floats, theta: Floats, rows: slice) -> None:
         """E|s| ≥ |E s|, so only rows whose mean score is near zero need the full formula."""
-        floor = np.abs(planes @ self._expected[:, rows])
-        parts = (theta @ self._parts[:, :, rows]).reshape(3, -1)
-        width = floor.shape[1]
+        means, lows, modes = (
+            planes @ self._expected[:, rows],
+            theta @ self._parts[0, :, rows],
+            planes @ self._modes[:, rows],
+        )
+        floor, width = np.abs(means), means.shape[1]
+
+        def distances(cells: Ints) -> Floats:
+            a, b = lows.take(cells), modes.take(cells)
+            return expected_distance(Triangles(a, b, 4 * means.take(cells) - a - 2 * b))
+
         if rows.start == 0:
-            likely = floor.argmin(axis=1) + width * np.arange(len(planes))
-            nearest[:] = expected_distance(Triangles(*parts[:, likely]))
+            nearest[:] = distances(floor.argmin(axis=1) + width * np.arange(len(planes)))
         close = np.flatnonzero(floor < nearest[:, None])
-        np.minimum.at(nearest, close // width, expected_distance(Triangles(*parts.take(close, axis=1))))
+        np.minimum.at(nearest, close // width, distances(close))
 
     def required(self, plane: Floats) -> Floats:
         return _split(plane) @ self._required

@@ -67,7 +67,9 @@ def run_swarm(
 
     def rank(positions: Floats) -> Floats:
         nonlocal leader, latest
-        sums = landscape.measure(positions, monitor, squares=settings["fitness"] == "published")
+        sums = landscape.measure(
+            positions, monitor, squares=(settings["fitness"], settings["objective"]) == ("published", "hard")
+        )
         fitness, ranks = judge(sums, settings)
         first = ranks.argmin()
         leader, latest = min(leader, (ranks[first], fitness[first], sums[1, first])), fitness.mean()
