@@ -15,7 +15,7 @@ from engine.models.training import Training
 def _sets(kernel: str, seed: int) -> list[Data]:
     """Linear libsvm at C = 1,000 takes minutes on anything larger."""
     if kernel == "linear":
-        return [*public("heart", "ionosphere", "banknote"), generated(1_000, 10, seed)]
+        return [*public("heart", "ionosphere", "pima", "banknote"), generated(4_000, 10, seed)]
     return [*public("pima", "banana", "phoneme"), generated(3_000, 20, seed, curved=True)]
 
 

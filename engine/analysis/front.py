@@ -56,6 +56,7 @@ class _Tracer:
         )
         self._linear = kernel_of(self._settings).is_linear
         self._idle: SimpleQueue[Solver] = SimpleQueue()
+        self._gaps: dict[tuple[float, float], tuple[float, float]] = {}
         self._solved: dict[float, tuple[FrontPoint, float]] = {}
 
     def trace(self) -> Front:
@@ -108,18 +109,10 @@ class _Tracer:
 
     def _intervals(self) -> list[tuple[float, float, list[float]]]:
         """For each two neighbours: their largest relative gap, the cost at which to split, and their costs."""
-        found = []
-        for left, right in pairwise(sorted(self._solved)):
-            (a, bound_a), (b, bound_b) = self._solved[left], self._solved[right]
-            crossing = (
-                (b.norm_squared - a.norm_squared) / 2 / (a.error - b.error) if a.error != b.error else left
-            )
-            costs = np.array([left, min(max(crossing, left), right), right])
-            upper = np.minimum(*(point.norm_squared / 2 + costs * point.error for point in (a, b)))
-            lower = np.interp(costs, (left, right), (bound_a, bound_b))
-            split = float(np.clip(crossing, left**0.8 * right**0.2, left**0.2 * right**0.8))
-            found.append((float((upper / lower).max() - 1), split, [left, right]))
-        return found
+        for ends in pairwise(sorted(self._solved)):
+            if ends not in self._gaps:
+                self._gaps[ends] = _gap_between(*(self._solved[end] for end in ends))
+        return [(*self._gaps[ends], list(ends)) for ends in pairwise(sorted(self._solved))]
 
     def _front(self) -> Front:
         """Leaves out each point that another equals or beats on both objectives."""
@@ -145,6 +138,19 @@ class _Tracer:
     def _show(self, fraction: float) -> None:
         self._monitor.report(fraction, "Tracing the front")
         self._monitor.show(self._front())
+
+
+def _gap_between(lower: tuple[FrontPoint, float], upper: tuple[FrontPoint, float]) -> tuple[float, float]:
+    """For two points with their dual values: the largest relative gap between them, and where to split."""
+    (a, bound_a), (b, bound_b) = lower, upper
+    crossing = (b.norm_squared - a.norm_squared) / 2 / (a.error - b.error) if a.error != b.error else a.cost
+
+    def gap(cost: float) -> float:
+        chord = bound_a + (bound_b - bound_a) * (cost - a.cost) / (b.cost - a.cost)
+        return min(point.norm_squared / 2 + cost * point.error for point in (a, b)) / chord - 1
+
+    split = min(max(crossing, a.cost**0.8 * b.cost**0.2), a.cost**0.2 * b.cost**0.8)
+    return max(map(gap, (a.cost, min(max(crossing, a.cost), b.cost), b.cost))), split
 
 
 def _solution(point: FrontPoint, weights: np.ndarray, margins: np.ndarray | None) -> Solution:

@@ -2,7 +2,6 @@
 
 With βᵢ = yᵢ·multiplierᵢ the dual is max Σ yᵢβᵢ − ½βᵀKβ, with Σβ = 0 and each βᵢ between 0 and
 yᵢ·costᵢ. A block holds the rows that are strictly between their bounds and the worst violators.
-Kernel values are cheaper to compute again than to fetch from a large cache, so there is none.
 """
 
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from engine.core.kernels import Kernel
 from engine.core.monitor import SILENT, Monitor
 from engine.core.scaling import Scaling
 from engine.solvers.block import solve_block
+from engine.solvers.kernel_values import kernel_values
 from engine.solvers.smo import LARGEST_BLOCK
 from engine.solvers.solution import Solution, blend
 
@@ -27,10 +27,9 @@ _MAX_ROUNDS = 2000
 class KernelSolver:
     def __init__(self, points: Floats, signs: Floats, kernel: Kernel) -> None:
         self._points, self._signs, self._kernel = points, signs, kernel
-        self._matrix = kernel.between(points, points)
-        self._buffer = np.empty(min(len(points), LARGEST_BLOCK) ** 2)
-        self._buffered = np.arange(0)
-        size = self._matrix.extent if kernel.name == "rbf" else kernel.diagonal(points).max() / 1e3
+        matrix = kernel.between(points, points)
+        self._values = kernel_values(matrix)
+        size = matrix.extent if kernel.name == "rbf" else kernel.diagonal(points).max() / 1e3
         self._too_large = not size < 1e11  # rounding would swamp the kernel's values
 
     def solve(
@@ -66,7 +65,7 @@ class KernelSolver:
             if len(y) <= _ONE_BLOCK:
                 aim = min(aim, 1e-7)  # a small problem is solved exactly at little cost
             if not solve_block(
-                self._block(rows, monitor), part, gradient[rows], low[rows], high[rows], aim, monitor
+                self._values.block(rows, monitor), part, gradient[rows], low[rows], high[rows], aim, monitor
             ):
                 stalled += 1
             if stalled > 20:
@@ -74,10 +73,7 @@ class KernelSolver:
             change = part - beta[rows]
             moved = np.flatnonzero(change)
             beta[rows] = part
-            if whole:
-                gradient -= self._block(rows, monitor) @ change
-            else:
-                gradient -= self._matrix[:, rows[moved]].times(change[moved], monitor)
+            gradient -= self._values.times(rows[moved], change[moved], monitor)
         return self._solution(beta, gradient, costs, converged=False)
 
     def _start(self, costs: Floats, near: Sequence[Solution]) -> tuple[Floats, Floats]:
@@ -115,14 +111,6 @@ class KernelSolver:
                 rows = rows[np.argpartition(-excess[rows] * random.random(len(rows)) ** 32, fresh)[:fresh]]
             chosen[rows] = True
         return np.flatnonzero(chosen), False
-
-    def _block(self, rows: Ints, monitor: Monitor) -> Floats:
-        block = self._buffer[: len(rows) ** 2].reshape(len(rows), -1)
-        if not np.array_equal(rows, self._buffered):
-            self._buffered = rows[:0]
-            self._matrix[rows, rows].dense(block, monitor)
-            self._buffered = rows
-        return block
 
     def _objectives(self, beta: Floats, gradient: Floats, costs: Floats) -> tuple[float, float, float, float]:
         """The intercept, ‖w‖², and the primal and dual objectives."""

@@ -12,6 +12,7 @@ import numpy as np
 from engine.core.arrays import Bools, Floats
 from engine.core.boundaries import Plane
 from engine.core.monitor import SILENT, Monitor
+from engine.core.threads import blocks
 from engine.solvers.interior import Optimum, solve_hinge
 from engine.solvers.smoothed import guess
 from engine.solvers.solution import Solution, blend
@@ -34,14 +35,16 @@ class LinearSolver:
         k = int(self._wide.sum())
         self._bounded = 2 * k
         self._rows = rows = np.empty((count, features + k + 1))
-        if box is not None and k:
-            low, high = (corner[:, self._wide] - self._centre[self._wide] for corner in box)
-            rows[:, :k] = np.where(y > 0, low, high)
-            rows[:, k : 2 * k] = -np.where(y > 0, high, low)
-            points = points[:, ~self._wide]
-        np.subtract(points, self._centre[~self._wide], out=rows[:, 2 * k : -1])
-        rows[:, -1] = 1
-        rows *= y
+        wide, centre = np.flatnonzero(self._wide), self._centre
+        crisp = np.flatnonzero(~self._wide) if k else slice(None)
+        for part in blocks(count, 20_000 // features + 16):  # in pieces that stay in the cache
+            if box is not None and k:
+                low, high = (corner[part, wide] - centre[wide] for corner in box)
+                rows[part, :k] = np.where(y[part] > 0, low, high)
+                rows[part, k : 2 * k] = -np.where(y[part] > 0, high, low)
+            np.subtract(points[part, crisp], centre[crisp], out=rows[part, 2 * k : -1])
+            rows[part, -1] = 1
+            rows[part] *= y[part]
 
     def solve(
         self,

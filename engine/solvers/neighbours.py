@@ -39,13 +39,15 @@ def nearest(
 def _by_tree(queries: Floats, known: Floats, count: int, monitor: Monitor) -> tuple[Ints, Floats]:
     # Identical rows cannot be split, and a leaf of thousands would make the search quadratic.
     kept = _without_surplus_copies(known, count)
-    tree = KDTree(known[kept], leafsize=32, balanced_tree=False)
+    # Rows that are close in space are put close in memory, which matters once they outgrow the cache.
+    kept = kept[KDTree(known[kept], leafsize=48).indices]
+    tree, order = KDTree(known[kept], leafsize=48), KDTree(queries, leafsize=48).indices
     found, squares = np.empty((len(queries), count), dtype=np.int64), np.empty((len(queries), count))
 
     def query(rows: slice) -> None:
         monitor.report(rows.start / len(queries), "Finding neighbours")
-        distances, places = tree.query(queries[rows], range(1, count + 1))
-        found[rows], squares[rows] = kept[places], distances**2
+        distances, places = tree.query(queries[order[rows]], range(1, count + 1))
+        found[order[rows]], squares[order[rows]] = kept[places], distances**2
 
     spread(query, blocks(len(queries), 200))
     return found, squares

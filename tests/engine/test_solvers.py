@@ -74,13 +74,13 @@ def test_rbf_agrees_with_libsvm(shared, name, cost):
 
 
 @pytest.mark.parametrize("name", ["rbf", "poly"])
-@pytest.mark.parametrize("rows", [150, 1200])
-def test_kernels_agree_with_libsvm_on_generated_data(name, rows):
-    dataset = blobs(rows, 4)
+@pytest.mark.parametrize(("rows", "features"), [(150, 4), (1200, 4), (1500, 130)])
+def test_kernels_agree_with_libsvm_on_generated_data(name, rows, features):
+    dataset = blobs(rows, features)
     check_kernel(
         dataset.cells.mode,
         2.0 * dataset.labels - 1,
-        Kernel(name, 0.2),
+        Kernel(name, 0.8 / features),
         2,
         np.random.default_rng(0).uniform(0.1, 1, rows),
     )
