@@ -21,7 +21,7 @@ from engine.core.results import Request
 from engine.files.reading.tables import read_table
 from engine.models.training import Training, train
 
-_MEMBERSHIPS = {
+_MEMBERSHIPS: dict[str, dict[str, object]] = {
     "Ordinary SVM": {"membership": "none"},
     "Floor δ": {"distance_floor": 0.001},
     "Default (floor 0.5)": {},

@@ -1,5 +1,6 @@
 """The main window. It only joins the parts."""
 
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -77,8 +78,7 @@ class Window(QMainWindow):
 
     def preload(self) -> None:
         """Use the moments in which the user reads the start page to get the workspace ready."""
-        steps = (
-            partial(import_module, "pyqtgraph"),
+        steps: tuple[Callable[[], object], ...] = (partial(import_module, "pyqtgraph"),
             partial(import_module, "gui.workspace"),
             self._built_workspace,
         )

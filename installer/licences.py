@@ -36,8 +36,8 @@ def gather(folder: Path, work: Path) -> None:
         files = [Path(str(file.locate())) for file in package.files or ()]
         if sources.intersection(files):
             terms = (
-                package.metadata.get("License-Expression")
-                or (package.metadata.get("License") or "see its folder").splitlines()[0]
+                package.metadata["License-Expression"]
+                or (package.metadata["License"] or "see its folder").splitlines()[0]
             )
             listed.append(f"{package.name} {package.version}: {terms[:100]}")
             texts = [

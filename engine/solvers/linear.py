@@ -74,7 +74,7 @@ class LinearSolver:
         nearest = margins[multipliers < costs].min(initial=1)
         if 1 - 1e-4 < nearest < 1:
             stretched = Plane(plane.w / nearest, plane.b / nearest), margins / nearest
-            plane, margins = min((plane, margins), stretched, key=lambda each: _primal(*each, costs))
+            plane, margins = min((plane, margins), stretched, key=lambda each: _primal(each[0], each[1], costs))
         norm_squared = float(plane.w @ plane.w)
         primal = _primal(plane, margins, costs)
         # Checked against the rows themselves. Rounding of a margin costs its row's C times as much.
@@ -120,7 +120,7 @@ class LinearSolver:
         monitor: Monitor,
     ) -> Optimum:
         held = costs * (inside & ~working)
-        groups = np.array([held * (signs > 0), held * (signs < 0)])
+        groups: Floats = np.array([held * (signs > 0), held * (signs < 0)])
         # Rows outside the margin need no mean, unless their class would otherwise be absent.
         for group, sign in zip(groups, (1, -1), strict=True):
             if not group.any() and not (signs[working] == sign).any():
@@ -138,7 +138,7 @@ class LinearSolver:
 
     def _plane(self, theta: Floats) -> Plane:
         k = self._bounded // 2
-        w = np.empty(len(self._wide))
+        w = np.empty(len(self._centre))
         w[self._wide], w[~self._wide] = theta[:k] - theta[k : 2 * k], theta[2 * k : -1]
         return Plane(w, float(theta[-1] - w @ self._centre))
 

@@ -125,7 +125,7 @@ def _remarks(names: list[str], columns: list[pa.Array], filled: list[Bools], cou
     for row in np.flatnonzero(counts)[:-20:-1]:
         first = next(column[row].as_py() for column, there in zip(columns, filled, strict=True) if there[row])
         total = re.fullmatch(r"(?i)(grand )?(totals?|sum|mean|average|median|sd|std|stdev|count):?", first)
-        sentence = counts[row] == 1 and len(columns) > 1 and re.search(r"[^\W\d]{2}.*[ :]", first)
+        sentence = counts[row] == 1 and len(columns) > 1 and not re.match(r"[-+(\[<]?\s*[.,]?\d", first)
         alone = total and sum(pc.sum(pc.equal(column, first)).as_py() for column in columns[:5]) == 1
         if not (alone or sentence or remarks[row]):
             break

@@ -36,6 +36,9 @@ def read_labels(texts: pa.Array, column: str, exact: bool = False) -> tuple[Ints
         if len(family) > 1
     ]
     names = [spellings[family[0]] for family in ordered]
+    lone = [f"“{name}”" for name, family in zip(names, ordered, strict=True) if counts[family].sum() == 1]
+    if 0 < len(lone) <= len(names) - 2:
+        notes.append(f"A class of one row may be a typing slip: {', '.join(lone[:5])}.")
     return (
         codes[places],
         tuple(names if exact else [unicodedata.normalize("NFC", name) for name in names]),
@@ -44,7 +47,7 @@ def read_labels(texts: pa.Array, column: str, exact: bool = False) -> tuple[Ints
 
 
 def _key(label: str) -> str:
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(folded(label).replace("−", "-").split()))
+    return re.sub(r"^(-?\d+)[.,]0+$|(?<=[^\W\d])\.$", r"\1", " ".join(folded(unicodedata.normalize("NFKC", label)).replace("−", "-").split()))
 
 
 def _natural(label: str) -> tuple[list[object], str]:
