@@ -78,7 +78,8 @@ class Window(QMainWindow):
 
     def preload(self) -> None:
         """Use the moments in which the user reads the start page to get the workspace ready."""
-        steps: tuple[Callable[[], object], ...] = (partial(import_module, "pyqtgraph"),
+        steps: tuple[Callable[[], object], ...] = (
+            partial(import_module, "pyqtgraph"),
             partial(import_module, "gui.workspace"),
             self._built_workspace,
         )

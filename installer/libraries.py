@@ -34,7 +34,8 @@ def prune(folder: Path) -> None:
     optional = {
         path
         for path in needs
-        if path.name.startswith("lib") and not re.search(r"/plugins/|libpython|llvmlite|\.cpython-", str(path))
+        if path.name.startswith("lib")
+        and not re.search(r"/plugins/|libpython|llvmlite|\.cpython-", str(path))
     }
     kept, waiting = set[Path](), [path for path in needs if path not in optional]
     while waiting:

@@ -10,11 +10,17 @@ import pytest
 from installer import libraries, start
 
 ROOT = Path(__file__).parents[1]
-linux = pytest.mark.skipif(sys.platform != "linux" or not shutil.which("objdump"), reason="needs Linux and objdump")
+linux = pytest.mark.skipif(
+    sys.platform != "linux" or not shutil.which("objdump"), reason="needs Linux and objdump"
+)
 
 
 def test_every_dependency_is_pinned_once():
-    lines = [*start.requirements(list(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]))]
+    lines = [
+        *start.requirements(
+            list(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"])
+        )
+    ]
     pins = {line for line in lines + start.PINS.read_text().splitlines() if not line.startswith("#")}
     assert all("==" in pin for pin in pins)
     assert len({pin.partition("==")[0].lower() for pin in pins}) == len(pins)
@@ -50,7 +56,10 @@ def test_install_and_uninstall_leave_the_users_own_files(tmp_path):
     for script in (bundle / "install.sh", home / ".local/share/penumbra-app/install.sh"):
         subprocess.run([script], env=environment, check=True)
         assert (home / ".local/bin/penumbra").read_text() == "penumbra"
-    assert f'Exec="{home}/.local/share/penumbra-app/penumbra" %f' in (home / ".local/share/applications/penumbra.desktop").read_text()
+    assert (
+        f'Exec="{home}/.local/share/penumbra-app/penumbra" %f'
+        in (home / ".local/share/applications/penumbra.desktop").read_text()
+    )
     subprocess.run([home / ".local/share/penumbra-app/uninstall.sh"], env=environment, check=True)
     assert own.exists()
-    assert not [path for path in home.rglob("penumbra*")]
+    assert not list(home.rglob("penumbra*"))

@@ -76,7 +76,7 @@ def add_reading(each: argparse.ArgumentParser) -> None:
     group.add_argument("--separator", choices=("comma", "semicolon", "tab", "bar", "space"))
     group.add_argument("--decimal", choices=("point", "comma"))
     group.add_argument("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
-    group.add_argument("--k", type=float, default=1.0, help="an error e becomes ± k·e")
+    group.add_argument("--k", type=float, help="an error e becomes ± k·e; 1 by default")
     group.add_argument(
         "--role",
         action="append",

@@ -8,7 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from engine.cli.inputs import dataset_of, missing_of, pairs_of, read_options, reading_of, with_tolerances
+from engine.cli.inputs import (
+    dataset_of,
+    missing_of,
+    pairs_of,
+    read_options,
+    reading_of,
+    require_not_an_input,
+    with_tolerances,
+)
 from engine.core.boundaries import Plane
 from engine.core.columns import Sheet, cell_text, stacked
 from engine.core.dataset import counted, describe_cell, freeze
@@ -128,6 +136,7 @@ def fit(arguments: Namespace) -> Answer:
             arguments.out.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"The folder “{arguments.out}” cannot be made: {error.strerror}.") from error
+        require_not_an_input(arguments, arguments.out / "hyperplane.csv", arguments.out / "memberships.csv")
         everyone = range(len(result.pairs))
         sheets = [membership_sheet(result, pair) for pair in everyone]
         save_model(arguments.out / "model.json", classifier)
@@ -209,6 +218,7 @@ def front(arguments: Namespace) -> Answer:
         for each in traced.points
     ]
     if arguments.out:
+        require_not_an_input(arguments, arguments.out)
         write_sheet(arguments.out, front_sheet(traced))
     if not traced.norms.any():
         notes.append("There is no plane at any weight, so the front is one point. Try --set kernel=rbf.")
@@ -233,7 +243,9 @@ def evaluate(arguments: Namespace) -> Answer:
     dataset, notes = dataset_of(arguments)
     test = None
     if arguments.test:
-        test = freeze(read_samples(arguments.test, dataset, read_options(arguments)), missing_of(arguments))
+        test = freeze(
+            read_samples(arguments.test, dataset, read_options(arguments)).table, missing_of(arguments)
+        )
     ours, baseline = both = compare(dataset, [request], Protocol(arguments.folds, arguments.tune, test))
     alpha, findings = (
         ours.verdict_alpha,
@@ -267,21 +279,20 @@ def predict(arguments: Namespace) -> Answer:
                 f"A saved model cannot take {name}={changes[name]}. Train it again with that setting."
             )
     classifier = replace(classifier, settings={**classifier.settings, **changes})
-    if arguments.out and arguments.out.resolve() in (
-        arguments.file.resolve(),
-        arguments.model_file.resolve(),
-    ):
-        raise InputError("--out names an input file, which would be lost. Choose another name.")
-    table = with_tolerances(read_samples(arguments.file, classifier, read_options(arguments)), arguments)
+    reading = read_samples(arguments.file, classifier, read_options(arguments))
+    table = with_tolerances(reading.table, arguments)
     pair = _pair(arguments, classifier.classes, [(rule.positive, rule.negative) for rule in classifier.rules])
     sheet = prediction_sheet(classifier, table, missing_of(arguments), pair)
     if arguments.out:
+        require_not_an_input(arguments, arguments.out)
         write_sheet(arguments.out, sheet)
     verdicts = dict(Counter(sheet["verdict"]))
     summary = f"{counted(len(sheet), 'sample')}: " + ", ".join(
         f"{count:,} {name}" for name, count in verdicts.items()
     )
-    return {"rows": len(sheet), "verdicts": verdicts}, [summary] if arguments.out or arguments.json else [
-        *_table(sheet),
+    lines = [] if arguments.out or arguments.json else _table(sheet)
+    return {"rows": len(sheet), "verdicts": verdicts, "notes": reading.notes}, [
+        *reading.notes,
+        *lines,
         summary,
     ]

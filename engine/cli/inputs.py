@@ -3,6 +3,7 @@
 import codecs
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 
 from engine.core.dataset import Dataset, Missing, freeze
 from engine.core.edits import swap_column, with_tolerance
@@ -24,7 +25,7 @@ def pairs_of(given: list[str], option: str) -> dict[str, str]:
 def read_options(arguments: Namespace) -> ReadOptions:
     try:
         encoding = arguments.encoding and codecs.lookup(arguments.encoding).name
-        b"".decode(encoding or "ascii")
+        bytes(4).decode(encoding or "ascii")
     except LookupError as error:
         raise InputError(f"There is no encoding “{arguments.encoding}”.") from error
     return ReadOptions(
@@ -50,6 +51,12 @@ def with_tolerances(table: Table, arguments: Namespace) -> Table:
 def reading_of(arguments: Namespace) -> Reading:
     reading = read_table(arguments.file, read_options(arguments))
     return replace(reading, table=with_tolerances(reading.table, arguments))
+
+
+def require_not_an_input(arguments: Namespace, *outputs: Path) -> None:
+    inputs = [path.resolve() for path in (arguments.file, getattr(arguments, "model_file", None)) if path]
+    if any(output.resolve() in inputs for output in outputs):
+        raise InputError("--out names an input file, which would be lost. Choose another name.")
 
 
 def missing_of(arguments: Namespace) -> Missing | None:

@@ -13,6 +13,7 @@ from engine.core.boundaries import Expansion
 from engine.core.classifier import PairRule
 from engine.core.columns import padded
 from engine.core.dataset import Dataset
+from engine.core.errors import InputError
 from engine.core.findings import Finding, Status
 from engine.core.limits import MAX_KERNEL_ROWS, require_within
 from engine.core.monitor import SILENT, Monitor
@@ -81,6 +82,8 @@ class Training(Sequence[PairProblem]):
         self.pairs = class_pairs(dataset.classes, counts, request.positive)
         labelled = slice(None) if counts.sum() == len(dataset) else dataset.labels != NO_CLASS
         self.ranges = column_ranges(dataset.cells[labelled])
+        if max(-self.ranges.low.min(), self.ranges.high.max()) > 1e300:
+            raise InputError("The table has numbers beyond ±1e300, which are too large to compute with.")
         self._cells = widen_missing(dataset.cells, self.ranges)
         seen = self._cells if self.model.sees_triangles else Triangles.crisp(self._cells.expected())
         standard = self.settings["scale"] == "standard"

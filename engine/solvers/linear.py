@@ -74,7 +74,9 @@ class LinearSolver:
         nearest = margins[multipliers < costs].min(initial=1)
         if 1 - 1e-4 < nearest < 1:
             stretched = Plane(plane.w / nearest, plane.b / nearest), margins / nearest
-            plane, margins = min((plane, margins), stretched, key=lambda each: _primal(each[0], each[1], costs))
+            plane, margins = min(
+                (plane, margins), stretched, key=lambda each: _primal(each[0], each[1], costs)
+            )
         norm_squared = float(plane.w @ plane.w)
         primal = _primal(plane, margins, costs)
         # Checked against the rows themselves. Rounding of a margin costs its row's C times as much.

@@ -16,6 +16,7 @@ from engine.core.columns import Sheet
 from engine.core.dataset import BadCellsError, Missing, counted
 from engine.core.monitor import Monitor
 from engine.core.table import Table
+from engine.files.reading.containers import Source
 from engine.files.reading.options import AmbiguousDecimalError, ReadOptions
 from engine.files.reading.samples import read_samples, typed_sample
 from gui.state import fitting
@@ -163,10 +164,10 @@ class ClassifyPanel(ResultPanel):
 
     def _from_file(self) -> None:
         if path := dialogs.ask_open(self, "Samples to classify", dialogs.TABLES):
-            self._classify(partial(read_samples, path), ReadOptions(), None)
+            self._classify(partial(_read, path), ReadOptions(), None)
 
     def _from_clipboard(self) -> None:
-        self._classify(partial(read_samples, QGuiApplication.clipboard().text()), ReadOptions(), None)
+        self._classify(partial(_read, QGuiApplication.clipboard().text()), ReadOptions(), None)
 
     def _from_typing(self) -> None:
         if classifier := self._classifier:
@@ -218,6 +219,10 @@ class ClassifyPanel(ResultPanel):
     def _retry(self, samples: _Samples, options: ReadOptions, missing: Missing | None) -> None:
         self.document.say(None)
         self._classify(samples, options, missing)
+
+
+def _read(source: Source, classifier: Classifier, options: ReadOptions, monitor: Monitor) -> Table:
+    return read_samples(source, classifier, options, monitor).table
 
 
 def _summary(sheet: Sheet) -> str:

@@ -112,7 +112,7 @@ class EvaluatePanel(Panel):
         folds, test = self._method.currentData() or 5, self._test
         return lambda dataset, basis, monitor: Protocol(
             folds,
-            test=freeze(read_samples(test, dataset, monitor=monitor.quiet()), basis.missing)
+            test=freeze(read_samples(test, dataset, monitor=monitor.quiet()).table, basis.missing)
             if test
             else None,
         )

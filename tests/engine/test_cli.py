@@ -228,9 +228,40 @@ def test_new_samples_are_read_as_the_training_file_was(run, tmp_path):
         ["a", "undecided", "b"],
         ["", "", "x"],
     )
+    assert predict("x,x_err,y\n,,5\n", "--missing", "drop").verdict.tolist() == ["undecided"]
+    assert "input file" in run("front", tmp_path / "t.csv", "--out", tmp_path / "t.csv", status=2)
     assert "input file" in run(
-        "predict", tmp_path / "model.json", tmp_path / "n.csv", "--out", tmp_path / "n.csv", status=2
+        "predict", tmp_path / "model.json", tmp_path / "t.csv", "--out", tmp_path / "t.csv", status=2
     )
+
+
+@pytest.mark.parametrize(
+    ("training", "options", "first", "second"),
+    [
+        ("x,SD,z,SD,class", [], "x,SD,z,SD\n2,0.1,3,9\n", "z,SD,x,SD\n3,9,2,0.1\n"),
+        (
+            "x,x_sd,z,w,class",
+            ["--role", "x_sd=feature"],
+            "x,x_sd,z,w\n2,9,3,1\n",
+            "x_sd,w,z,x\n9,1,3,2 ± 0\n",
+        ),
+        ("Co,CO,z,w,class", [], "Co,CO,z,w\n2,9,3,1\n", "CO,W,Z,Co\n9,1,3,2\n"),
+        ("", [], "2,0.1,3,9,A\n", "2,0.1,3,9\n"),
+    ],
+)
+def test_the_same_sample_written_two_ways_gets_one_answer(run, tmp_path, training, options, first, second):
+    (tmp_path / "t.csv").write_text(
+        training + "\n1,0.1,5,0.2,A\n2,0.3,3,0.2,A\n7,0.1,4,0.2,B\n8,0.1,6,0.4,B\n"
+    )
+    run("fit", tmp_path / "t.csv", "--model", "fuzzy", "--out", tmp_path, *options)
+    lines = []
+    for text in (first, second):
+        (tmp_path / "n.csv").write_text(text)
+        run("predict", tmp_path / "model.json", tmp_path / "n.csv", "--out", tmp_path / "p.csv")
+        lines.append(exact(tmp_path / "p.csv")[["score", "belief"]].to_numpy().tolist())
+    assert lines[0] == lines[1]
+    assert (lines[0][0][1] == 1) == ("SD" not in training)
+    assert run("evaluate", tmp_path / "t.csv", "--test", tmp_path / "t.csv", *options)["accuracy"] == 1
 
 
 def test_people_get_text(capsys):

@@ -220,6 +220,73 @@ def test_other_headers_and_formats(read, content, features):
     )
 
 
+BODY = "s1,1.5,2,a\ns2,2.5,3,b\ns3,3.5,1,a\ns4,4.5,7,b\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "features", "rows"),
+    [
+        ("Tube,260,280,Finding\n" + BODY, ("260", "280"), 4),
+        ("Run,17,Temp,21.5\n\nid,x,z,class\n" + BODY, ("x", "z"), 4),
+        ("id,x,z,class\n-,K,rpm,-\n" + BODY, ("x", "z"), 4),
+        ("id,x,z,class\ns0,-,-,a\n" + BODY, ("x", "z"), 5),
+        ("tag,x,z,finding\ns0,NA,NA,a\n" + BODY, ("x", "z"), 5),
+        ("id,x,,class\n,mean,sd,\n" + BODY, ("x",), 4),
+        ("id,x,z,class\n" + BODY + "Mean,3,3,\nSD,1,1,\nn,4,4,\n", ("x", "z"), 4),
+        ("id,x,z,class\n" + BODY + "Mean,3,3,a\ns5,1,1,b\nMean,3,3,b\n", ("x", "z"), 5),
+        ("id,x,z,class\n" + BODY + ",50,60,Total\n", ("x", "z"), 4),
+        ("id,x,z,class\n" + BODY + "SD,1,1,a\nsample 6,,,\n", ("x", "z"), 6),
+        ("0,1,2\n1.5,2,0\n2.5,3,1\n3.5,1,0\n", ("0", "1"), 3),
+        ("x,class,class_code\n1.5,a,0\n2.5,b,1\n3.5,a,0\n", ("x",), 3),
+        (",x,class\n157,1.5,b\n3,7,a\n188,2,b\n", ("x",), 3),
+        ("sampleid,Date,x,class\n157,20240101,1.5,b\n3,20240102,7,a\n188,20240101,2,b\n", ("x",), 3),
+        ("x,Result,Comment\n1.5,a,ok\n7,b,ok\n2,a,rerun\n3,b,ok\n", ("x",), 4),
+        ("Low density,High density,class\n5,1,a\n6,2,b\n", ("Low density", "High density"), 2),
+    ],
+)
+def test_rows_and_roles_that_are_easily_mistaken(read, content, features, rows):
+    table = read(content).table
+    assert (tuple(column.name for column in table.features), len(table), len(table.classes)) == (
+        features,
+        rows,
+        2,
+    )
+    assert table.classes in (("a", "b"), ("0", "1"))
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "widths"),
+    [
+        ("CD4+,CD4-,CD4- SD", "5,60,3", [0, 6]),
+        ("Co,CO,CO_sd", "5,60,3", [0, 6]),
+        ("x_median,x_mean,x_sd", "5,60,3", [0, 6]),
+        ("mass (g),mass error (mg)", "5.1,20", [0]),
+        ("Fat,Fat SD", "20%,2", [0.04]),
+        ("x,x_ci_low,x_ci_high", "5,4,7", [3]),
+    ],
+)
+def test_an_error_goes_to_its_own_value(read, header, cells, widths):
+    features = read(f"{header},class\n{cells},a\n{cells},b\n").table.features
+    assert [column.cells.high[0] - column.cells.low[0] for column in features] == pytest.approx(widths)
+
+
+def test_a_class_merged_over_its_rows(read):
+    book = openpyxl.Workbook()
+    for row in (
+        [],
+        [None, "class", "x"],
+        [None, "a", 1.5],
+        [None, None, 2.5],
+        [None, "b", 3.5],
+        [None, None, 4.5],
+    ):
+        book.active.append(row)
+    book.active.merge_cells("B3:B4")
+    book.active.merge_cells("B5:B6")
+    book.save(data := io.BytesIO())
+    assert read(data.getvalue()).table.labels.tolist() == [0, 0, 1, 1]
+
+
 def test_an_accent_far_into_a_file(read):
     for encoding in ("cp1252", "utf-8"):
         content = ("x,class\n" + "1.5,plain\n" * 40_000 + "2.5,crème brûlée\n").encode(encoding)
@@ -230,6 +297,12 @@ def test_the_decimal_mark_is_never_guessed(read):
     content = "x;class\n1,234;a\n2,345;b\n"
     with pytest.raises(AmbiguousDecimalError, match="1,234"):
         read(content)
+    for doubtful in (
+        "Sample;x;class\n1.1;3,540;a\n1.2;2,125;b\n",
+        "x;class\n" + "1.800;a\n" * 11 + "2,8;b\n",
+    ):
+        with pytest.raises(AmbiguousDecimalError):
+            read(doubtful)
     assert read(content, decimal=".").table.features[0].cells.mode[0] == 1234
     assert read(content + "0,900;a\n").table.features[0].cells.mode.tolist() == [1.234, 2.345, 0.9]
 

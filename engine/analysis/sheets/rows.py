@@ -142,7 +142,12 @@ def prediction_sheet(
     classifier: Classifier, table: Table, missing: Missing | None, pair: int = 0, monitor: Monitor = SILENT
 ) -> Sheet:
     """A line for every row of new samples. A row that is left out keeps its line, without a class."""
-    usable = freeze(table, missing)
+    everyone = freeze(replace(table, used=np.ones(len(table), dtype=bool)), missing and Missing.WIDEN)
+    usable = (
+        everyone.take(np.flatnonzero(~np.isnan(everyone.cells.mode).any(axis=1)))
+        if missing is Missing.DROP
+        else everyone
+    )
     cells = widen_missing(usable.cells, classifier.ranges)
     alpha, rule = classifier.settings["verdict_alpha"], classifier.rules[pair]
     if len(classifier.rules) == 1:
@@ -164,9 +169,8 @@ def prediction_sheet(
             "The model has seen nothing like these values.",
         ),
     ]
-    everyone = freeze(replace(table, used=np.ones(len(table), dtype=bool)), Missing.WIDEN)
     if len(usable) < len(table):
-        blanks = {"verdict": UNDECIDED, "advice": "Left out: it has a bad cell or is not in use."}
+        blanks = {"verdict": UNDECIDED, "advice": "Left out: it has a bad cell."}
         columns = [
             _spread_out(column, usable.numbers - 1, len(table), blanks.get(column.name)) for column in columns
         ]

@@ -62,6 +62,12 @@ def text_array(texts: Sequence[str]) -> pa.Array:
     return pa.array(texts, pa.string())
 
 
+def byte_range(texts: pa.Array) -> tuple[int, int]:
+    """A quick way to tell that no cell has a space, or a letter. Bytes past ASCII count as negative."""
+    data = np.frombuffer(texts.buffers()[2] or b"", dtype=np.int8)
+    return int(data.min(initial=127)), int(data.max(initial=0))
+
+
 def parse_cells(texts: pa.Array, decimal: str = ".", k: float = 1.0) -> Cells:
     """Every text gives a triangle or a named problem."""
     plain = _plain_numbers(texts, decimal)
@@ -177,6 +183,11 @@ def _patterns(decimal: str) -> list[tuple[str, Callable[[_Match], _Parts]]]:
         (rf"(?P<low>{bare})(?: to | ?\.\. ?)(?P<high>{bare})", _interval),
         (rf"(?P<x>[+-]?\d+(?:{mark}(?P<places>\d+))?)\((?P<error>\d+)\)(?:e(?P<power>[+-]?\d+))?", _concise),
         (rf"(?P<x>{number}) ?\((?P<error>\d*{mark}\d+)(?P<relative>%?)\)", _with_error),
+        (r"(?P<x>[+-]?\d+) \((?P<error>\d+)(?P<relative>%?)\)", _with_error),
+        (
+            rf"(?P<x>{number}) ?(?P<percent>%) ?± ?(?P<error>{number}) ?%?",
+            lambda match: _around(match["x"] / 100, match.k * match["error"] / 100),
+        ),
         (
             rf"<=? ?(?P<limit>{number})",
             lambda match: (0 * match["limit"], match["limit"] / 2, match["limit"]),
@@ -215,7 +226,7 @@ def parse_tolerance(text: str) -> Tolerance:
     """From `0.1`, `± 0,1` or `2%`."""
     cells = parse_cells(text_array([text.replace(",", ".").replace("%", "")]))
     size = float(cells.triangles.mode[0])
-    if not (size >= 0 and cells.triangles.is_crisp):
+    if not (0 <= size < 1e100 and cells.triangles.is_crisp):
         raise InputError(f"A tolerance is a number from 0 up, such as 0.1 or 2%, not “{text}”.")
     return Tolerance(size, "%" in text)
 

@@ -1,12 +1,13 @@
 """The decimal mark, decided once for a whole file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.files.reading.cells import Cells, parse_cells, text_array
+from engine.files.reading.names import NAMING_WORDS, words
 from engine.files.reading.options import AmbiguousDecimalError
 
 _SAMPLE_CELLS = 500
@@ -20,13 +21,28 @@ def decide_decimal(columns: Sequence[pa.Array], separator: str | None = None) ->
     lead, doubtful = _evidence(sample)
     if abs(lead) < 20:
         lead, doubtful = _evidence(pa.concat_arrays([_with_marks(column)[:20_000] for column in columns]))
-    # A point among three digits is an ordinary decimal, unless semicolons hint at other habits.
-    if lead == 0 and doubtful and ("," in doubtful or separator == ";"):
+    decimal, other = (",", ".") if lead < 0 else (".", ",")
+    grouped = [text for text in doubtful if other in text]
+    # A few odd cells are no reason to multiply many by 1,000. A point among three digits is an
+    # ordinary decimal, though, unless semicolons hint at other habits.
+    unsettled = (
+        grouped if len(grouped) > 4 * abs(lead) else doubtful if lead == 0 and separator == ";" else []
+    )
+    if unsettled:
         raise AmbiguousDecimalError(
-            f"“{doubtful}” can be read two ways, with a decimal mark or with a thousands separator, "
-            "and no other cell settles it. Say which decimal mark the file uses."
+            f"“{unsettled[0]}” can be read two ways, with a decimal mark or with a thousands separator, "
+            "and the other cells do not settle it. Say which decimal mark the file uses."
         )
-    return "," if lead < 0 else "."
+    return decimal
+
+
+def measured(columns: Mapping[str, pa.Array]) -> list[pa.Array]:
+    """The columns whose marks count. Those of sample 1.1 or of a date do not."""
+    return [
+        column
+        for name, column in columns.items()
+        if not words(name) or not set(words(name)) <= NAMING_WORDS | {"date"}
+    ]
 
 
 def parse_typed(columns: Sequence[Sequence[str]]) -> Iterator[Cells]:
@@ -40,10 +56,10 @@ def _with_marks(texts: pa.Array) -> pa.Array:
     return texts.filter(pc.or_(pc.match_substring(texts, "."), pc.match_substring(texts, ",")))
 
 
-def _evidence(texts: pa.Array) -> tuple[int, str]:
-    """How many more cells need a point than need a comma, and a cell that reads both ways."""
+def _evidence(texts: pa.Array) -> tuple[int, list[str]]:
+    """How many more cells need a point than need a comma, and the cells that read both ways."""
     texts = _with_marks(texts)
     point, comma = parse_cells(texts, "."), parse_cells(texts, ",")
     both = np.flatnonzero(point.is_number & comma.is_number)
     differ = both[np.abs(point.triangles.mode[both] - comma.triangles.mode[both]) > 0]
-    return int(point.is_number.sum() - comma.is_number.sum()), texts[differ[0]].as_py() if len(differ) else ""
+    return int(point.is_number.sum() - comma.is_number.sum()), texts.take(differ).to_pylist()

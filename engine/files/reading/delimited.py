@@ -14,8 +14,9 @@ from pyarrow import csv as arrow_csv
 from engine.core.errors import InputError
 from engine.core.monitor import Monitor
 from engine.core.threads import spread
-from engine.files.reading.decimals import decide_decimal
-from engine.files.reading.grid import Grid, batch_of, columns_of, lowest_byte, make_grid
+from engine.files.reading.cells import byte_range
+from engine.files.reading.decimals import decide_decimal, measured
+from engine.files.reading.grid import Grid, batch_of, columns_of, make_grid
 from engine.files.reading.header import HEAD_ROWS, find_header
 from engine.files.reading.options import SEPARATORS, ReadOptions
 
@@ -66,7 +67,7 @@ def read_delimited(text: bytes, options: ReadOptions, monitor: Monitor, head_onl
         _require_closed_quotes(body, separator)
     grid = make_grid(header, body, replace(options, separator=separator), monitor)
     decimal = options.decimal or (
-        "." if grid.tagged and separator == "," else decide_decimal(list(grid.columns.values()), separator)
+        "." if grid.tagged and separator == "," else decide_decimal(measured(grid.columns), separator)
     )
     return replace(grid, options=replace(grid.options, decimal=decimal))
 
@@ -77,6 +78,13 @@ def find_separator(text: bytes) -> str:
     Commas are also decimal marks and spaces are also in names, so those two must do clearly better.
     """
     sample = [line for line in islice(_Lines(text), 60) if line.strip()]
+
+    if (
+        len(sample) > 1
+        and "," not in sample[0]
+        and all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in sample[1:])
+    ):
+        return ";"  # one column, with decimal commas
 
     def merit(separator: str) -> tuple[float, int]:
         try:
@@ -167,7 +175,7 @@ def _require_aligned(body: list[pa.Array], head: list[list[str]], named: int, se
 def _require_closed_quotes(body: list[pa.Array], separator: str) -> None:
     width = len(body)
     for column in body:
-        if lowest_byte(column) < ord(" "):
+        if byte_range(column)[0] < ord(" "):
             swallowed = pc.match_substring_regex(
                 column, rf"[\r\n]([^\r\n]*{re.escape(separator)}){{{max(width - 1, 1)}}}[^\r\n]*[\r\n]"
             )

@@ -55,6 +55,8 @@ def _combine(
     for part in set(cells) - {Part.VALUE}:
         size = cells[part].triangles.mode
         relative = np.where(cells[part].percent, 1, 0.01) * np.abs(own.mode)
+        # Beside 20%, an error of 2 is in percentage points.
+        size = size / np.where(value.percent & ~cells[part].percent & (part is not Part.PERCENT), 100, 1)
         offsets[part] = size * np.where(
             (part is Part.PERCENT) | (cells[part].percent & ~value.percent), relative, 1
         )

@@ -13,7 +13,20 @@ from engine.files.reading.names import folded, is_part_word
 from engine.files.reading.tagged import is_tagged
 
 HEAD_ROWS = 120
-_HEADINGS = {"class", "label", "id", "sample", "name", "target", "species", "type", "group", "diagnosis"}
+_HEADINGS = {
+    "class",
+    "label",
+    "id",
+    "sample",
+    "name",
+    "target",
+    "species",
+    "type",
+    "group",
+    "diagnosis",
+    "result",
+    "status",
+}
 
 
 @dataclass(frozen=True)
@@ -79,7 +92,9 @@ class _Head:
         usual = np.median(self.counts[self.typical])
         for row in np.flatnonzero((numbers > 0) & (numbers >= texts)):
             later = slice(row + 1, row + 30)
-            preamble = (heading[later] & (self.counts[later] > self.counts[: row + 1].max())).any()
+            # A line of settings can be as wide as the header under it, but is then set apart from it.
+            apart = np.maximum.accumulate(self.counts[later] == 0) & (not heading[:row].any()) & (row < 6)
+            preamble = (heading[later] & (self.counts[later] + apart > self.counts[: row + 1].max())).any()
             named = heading[:row].any() and self.counts[:row].max() >= usual
             remark = self.rows[row][0].startswith("#") and self.counts[row] != usual
             if not (preamble or remark) and (named or self.counts[row] > usual / 2):
@@ -90,16 +105,27 @@ class _Head:
         """As with spectra, whose columns are named by wavelength."""
         if row and self.counts[:row].max() >= self.counts[row]:
             return False
-        below = Counter(folded(cell) for other in self.rows[row + 1 :] for cell in other)
-        lone = [
-            folded(cell)
-            for cell, word in zip(self.rows[row], self.word[row], strict=False)
-            if word and not below[folded(cell)]
-        ]
-        values = [cell for cell, number in zip(self.rows[row], self.number[row], strict=False) if number]
-        steps = np.diff(parse_cells(text_array([value.replace(",", ".") for value in values])).triangles.mode)
+        if self._repeats_below(row, words_only=True):
+            return False
+        cells = list(zip(self.rows[row], self.word[row], self.number[row], strict=False))
+        values = parse_cells(
+            text_array([cell.replace(",", ".") for cell, _, number in cells if number])
+        ).triangles.mode
+        rising, steps = (np.diff(values) > 0).all(), np.diff(values)
         evenly = len(steps) > 3 and steps[0] != 0 and np.allclose(steps, steps[0], rtol=0.05)
-        return bool(_HEADINGS.intersection(lone)) or bool(evenly and len(self.rows) > row + 2)
+        counting = len(values) > 2 and np.array_equal(values, np.arange(len(values)))
+        # A word that never comes again, above a column of classes that all do.
+        lone = any(word and self._holds_classes(place, row) for place, (_, word, _) in enumerate(cells))
+        known = _HEADINGS.intersection(folded(cell) for cell, word, _ in cells if word)
+        return bool(
+            known
+            or (lone and rising and not (values % 1).any())
+            or ((evenly or counting) and len(self.rows) > row + 2)
+        )
+
+    def _holds_classes(self, place: int, under: int) -> bool:
+        tally = Counter(row[place] for row in self.rows[under + 1 :] if len(row) > place and row[place])
+        return len(tally) > 1 and min(tally.values()) > 1
 
     def _best_above(self, start: int) -> int | None:
         """The fullest row above the data, if it is full enough to be more than a title."""
@@ -114,24 +140,43 @@ class _Head:
         fullest = np.flatnonzero(counts == counts.max())
         # Of equally full rows the lowest is the header, unless it is only the units or a row of bad cells.
         row = int(fullest[-1])
-        while row - 1 in fullest and (self._is_units(row) or self._repeats_below(row)):
+        while row - 1 in fullest and not self._could_be_names(row):
             row -= 1
         return row
 
-    def _is_units(self, row: int) -> bool:
-        cells = [
-            cell for cell, numeric in zip(self.rows[row], self.numeric, strict=False) if numeric and cell
-        ]
-        unit = r"[(\[].*[)\]]|[kcmµμnpd]?(?:m|g|l|s|mol|pa|hz|v)[²³23]?|\S+/\S+|%|°[cf]?|pp[mb]|years?|days?|units?|-"
-        return 2 * sum(bool(re.fullmatch(unit, cell.lower())) for cell in cells) >= max(len(cells), 1)
-
-    def _repeats_below(self, row: int) -> bool:
-        """Whether a word of the row comes again in its column, as a class does."""
-        return any(
-            cell and other[j : j + 1] == [cell]
-            for j, cell in enumerate(self.rows[row])
-            for other in (self.rows[each] for each in self.typical)
+    def _could_be_names(self, row: int) -> bool:
+        cells = [folded(cell) for cell in self.rows[row] if cell]
+        missing = (self.filled[row] & ~self.word[row] & ~self.number[row]).any()
+        outdone = _HEADINGS.intersection(map(folded, self.rows[row - 1])) and not _HEADINGS.intersection(
+            cells
         )
+        return not (
+            missing
+            or outdone
+            or len(set(cells)) < len(cells)
+            or self._is_units(row)
+            or self._repeats_below(row)
+        )
+
+    def _is_units(self, row: int) -> bool:
+        """Known units over the numbers, or any words there and nothing over the text."""
+        cells = [
+            cell
+            for cell, numeric in zip(self.rows[row], self.numeric & self.word[row], strict=False)
+            if numeric
+        ]
+        unit = r"[(\[].*[)\]]|[kcmµμnpd]?(?:m|g|l|s|mol|pa|hz|v)[²³23]?|\S+/\S+|%|°[cf]?|pp[mb]|years?|days?|units?"
+        known = 2 * sum(bool(re.fullmatch(unit, cell.lower())) for cell in cells) >= len(cells)
+        texts = self.word[self.typical].any(axis=0) & ~self.numeric
+        return bool(cells) and bool(
+            known or (texts.any() and not self.word[row, texts].any() and len(set(cells)) > 1)
+        )
+
+    def _repeats_below(self, row: int, words_only: bool = False) -> bool:
+        """Whether a cell of the row comes again in its column, as a class does."""
+        places = np.flatnonzero(self.word[row] if words_only else self.filled[row])
+        below = [self.rows[each] for each in np.flatnonzero(self.number.any(axis=1)) if each > row]
+        return any(other[place : place + 1] == [self.rows[row][place]] for place in places for other in below)
 
     def _with_neighbours(self, row: int, start: int) -> Header:
         names = list(self.rows[row])
@@ -151,8 +196,13 @@ class _Head:
         return Header(names, row + 1, row + 1)
 
     def _names_parts(self, row: int) -> bool:
-        parts = [folded(cell) for cell in self.rows[row] if is_part_word(cell)]
-        return len(parts) > len(set(parts)) > 1
+        """Whether the row says Mean, SD and the like under names that were merged over them."""
+        places = [place for place, cell in enumerate(self.rows[row]) if is_part_word(cell)]
+        parts = {folded(self.rows[row][place]) for place in places}
+        merged = len(set(self.filled[row - 1, places])) == 2
+        return len(parts) > 1 and (
+            len(places) > len(parts) or (merged and len(places) == int(self.counts[row]))
+        )
 
 
 def _stacked(upper: list[str], lower: list[str]) -> list[str]:

@@ -47,7 +47,11 @@ def read_labels(texts: pa.Array, column: str, exact: bool = False) -> tuple[Ints
 
 
 def _key(label: str) -> str:
-    return re.sub(r"^(-?\d+)[.,]0+$|(?<=[^\W\d])\.$", r"\1", " ".join(folded(unicodedata.normalize("NFKC", label)).replace("−", "-").split()))
+    return re.sub(
+        r"^\+?(-?\d+)(?:[.,]0+)?$|(?<=[^\W\d])\.$",
+        r"\1",
+        " ".join(folded(unicodedata.normalize("NFKC", label)).replace("−", "-").split()),
+    )
 
 
 def _natural(label: str) -> tuple[list[object], str]:

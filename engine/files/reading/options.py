@@ -54,7 +54,7 @@ class Use:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """`header_row` counts from 1, and 0 means that there is none. An error e becomes ± `k`·e."""
+    """`header_row` counts from 1, and 0 means that there is none. An error e becomes ± `k`·e, with k = 1 by default."""
 
     sheet: str | None = None
     encoding: str | None = None
@@ -63,7 +63,7 @@ class ReadOptions:
     header_row: int | None = None
     class_column: str | None = None
     uses: Mapping[str, Use] = field(default_factory=dict)
-    k: float = 1.0
+    k: float | None = None
 
 
 class AmbiguousDecimalError(InputError):

@@ -15,7 +15,7 @@ from engine.core.table import Problem, Role
 from engine.core.threads import spread
 from engine.files.reading.cells import Cells, parse_cells
 from engine.files.reading.grid import Grid
-from engine.files.reading.names import folded, is_statistic, pair_columns, words
+from engine.files.reading.names import ID_WORDS, NAMING_WORDS, folded, is_statistic, pair_columns, words
 from engine.files.reading.options import Part, ReadOptions, Use
 from engine.files.reading.tagged import read_heading
 
@@ -31,27 +31,8 @@ _CLASS_NAMES = (
     "clase",
     "category",
 )
-_ID_WORDS = {"id", "ids", "uid", "identifier", "barcode"}
-_NUMBERING_WORDS = {
-    "no",
-    "nr",
-    "num",
-    "number",
-    "index",
-    "idx",
-    "row",
-    "#",
-    "n°",
-    "sample",
-    "specimen",
-    "code",
-    "unnamed",
-    "case",
-    "obs",
-    "record",
-    "serial",
-    "name",
-}
+_LIKELY_CLASS_WORDS = {*_CLASS_NAMES, "result", "status", "type", "kind", "condition", "variety"}
+_ASIDE_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "date", "time"}
 _GROUP_WORDS = {"group", "batch", "patient", "subject", "donor"}
 _STAFF_WORDS = {"user", "operator", "analyst", "inspector"}
 _DEGREE_WORDS = {"degree", "membership"}
@@ -64,7 +45,7 @@ class Profile:
 
     def __init__(self, name: str, texts: pa.Array, options: ReadOptions) -> None:
         self.name, self.words, self.texts = name, words(name), texts
-        self.cells: Cells = parse_cells(texts, options.decimal or ".", options.k)
+        self.cells: Cells = parse_cells(texts, options.decimal or ".", options.k or 1)
         numbers = int(self.cells.is_number.sum())
         self.filled = len(texts) - int((self.cells.problems == Problem.MISSING).sum())
         self.is_numeric = numbers > 0 and 2 * numbers >= self.filled
@@ -112,6 +93,8 @@ def find_column(names: Mapping[str, object], wanted: str) -> str:
     """A column by its name in any letter case, or by its number from 1, or from the end with −1."""
     by_key = {folded(name): name for name in names}
     by_key = {folded(read_heading(name).feature): name for name in names} | by_key
+    if wanted in names:
+        return wanted
     if folded(wanted) in by_key:
         return by_key[folded(wanted)]
     if re.fullmatch(r"-?[1-9]\d*", wanted) and abs(int(wanted)) <= len(names):
@@ -139,14 +122,27 @@ def assign_uses(grid: Grid, profiles: dict[str, Profile], with_class: bool = Tru
         uses[label] = Use(Role.CLASS)
     paired = any(use.part not in (None, Part.VALUE) for use in uses.values())
     first = next(iter(profiles))
-    singles = {each.name: _guess(each, each.name == first, paired) for each in free if each.name not in uses}
+    singles = {
+        each.name: _guess(each, each.name == first, bool(options.header_row), paired)
+        for each in free
+        if each.name not in uses
+    }
+    for classes in (profiles[name] for name, use in uses.items() if use.role is Role.CLASS):
+        copies = [
+            name
+            for name, use in singles.items()
+            if use.role is Role.FEATURE and _repeats_class(profiles[name], classes)
+        ]
+        singles |= {name: Use(Role.IGNORED, Part.VALUE, name, _COPIES) for name in copies}
     if not paired and not any(use.role is Role.FEATURE for use in (singles | uses).values()):
         singles |= {
-            name: Use.whole(name, Role.FEATURE) for name, use in singles.items() if use.reason == _COUNTS
+            name: Use.whole(name, Role.FEATURE)
+            for name, use in singles.items()
+            if use.reason in (_COUNTS, _COPIES)
         }
     # One column of each kind. Names that people gave come before numbers that a machine did.
     for name in sorted(
-        singles, key=lambda name: (not _ID_WORDS & set(profiles[name].words), profiles[name].is_numeric)
+        singles, key=lambda name: (not ID_WORDS & set(profiles[name].words), profiles[name].is_numeric)
     ):
         use = singles[name]
         second = use.role in taken and use.role not in (Role.FEATURE, Role.IGNORED)
@@ -174,7 +170,7 @@ def _pairs(free: list[Profile], given: dict[str, Use], profiles: dict[str, Profi
         for name, use in paired.items()
         if profiles[name].filled and use.part in (Part.VALUE, Part.LOW)
     }
-    singles = {folded(each.name) for each in free if each.name not in paired}
+    singles = {each.name for each in free if each.name not in paired}
     # Where most means and deviations have no partner, they describe the samples and are not errors.
     if sum(map(is_statistic, singles)) > 2 * len(with_numbers):
         with_numbers -= {
@@ -183,7 +179,7 @@ def _pairs(free: list[Profile], given: dict[str, Use], profiles: dict[str, Profi
     uses = {}
     for name, use in paired.items():
         if name not in given and use.feature in with_numbers:
-            clash = folded(use.feature) in singles
+            clash = use.feature in singles
             uses[name] = Use(use.role, use.part, f"{use.feature} (range)", use.reason) if clash else use
     return uses
 
@@ -191,55 +187,91 @@ def _pairs(free: list[Profile], given: dict[str, Use], profiles: dict[str, Profi
 def _guess_class(free: list[Profile], grid: Grid) -> str | None:
     if grid.declared:
         return grid.declared
+    names = list(grid.columns)
+    possible = [each for each in free if each.could_be_class and not ID_WORDS & set(each.words)]
     for wanted in _CLASS_NAMES:
         for each in free:
-            if each.words in ([wanted], [wanted + "s"], [wanted + "es"]):
+            # A column called Label may hold a name for every row.
+            all_differ = each.distinct == len(grid) > 5 if possible and each.words == ["label"] else False
+            if each.words in ([wanted], [wanted + "s"], [wanted + "es"]) and not all_differ:
                 return each.name
-    possible = [each for each in free if each.could_be_class and not _ID_WORDS & set(each.words)]
-    named = [each for each in possible if set(_CLASS_NAMES) & set(each.words) or each.words == ["y"]]
-    texts = [each for each in possible if not each.is_numeric]
-    texts = [each for each in texts if not (_GROUP_WORDS | _STAFF_WORDS) & set(each.words)] or texts
-    names = list(grid.columns)
-    last, first = ([each for each in possible if each.name == name] for name in (names[-1], names[0]))
-    if last and last[0].is_numeric and texts and last[0].distinct > 3:
-        last = []
-    complete = sorted(texts, key=lambda each: each.filled >= 0.8 * len(each.texts))[::-1]
-    last = [each for each in last if each.filled >= 0.5 * len(each.texts)]
-    return next((each.name for each in (*named, *last, *complete, *first)), None)
+
+    def merit(each: Profile) -> tuple[object, ...]:
+        said, place = set(each.words), names.index(each.name)
+        few = not each.is_numeric or each.distinct <= 3
+        return (
+            not said & _STAFF_WORDS,
+            not said & _ASIDE_WORDS,
+            bool(said & set(_CLASS_NAMES)) or said == {"y"},
+            each.filled >= 0.5 * len(each.texts),
+            few and place == len(names) - 1 and not said & (_GROUP_WORDS - {"group"}),
+            few and bool(said & _LIKELY_CLASS_WORDS),
+            few and said == {"group"},
+            not each.is_numeric and not said & _GROUP_WORDS,
+            place,
+        )
+
+    ends = (names[0], names[-1])
+    plausible = [
+        each
+        for each in possible
+        if not each.is_numeric
+        or each.name in ends
+        or set(each.words) & (_LIKELY_CLASS_WORDS | {"y", "group"})
+    ]
+    return max(plausible, key=merit).name if plausible else None
 
 
-_COUNTS = "it numbers the rows"
+def _repeats_class(column: Profile, label: Profile) -> bool:
+    """Whether a column is the class in another code. In a small table only its name can say so."""
+    named = set(column.words) & {*_CLASS_NAMES, *label.words, "code"} - {"column"}
+    if (
+        not (named or len(column.texts) >= 30)
+        or not column.is_whole
+        or len(np.unique(column.values[:500])) > MAX_CLASSES
+    ):
+        return False
+    both = pc.binary_join_element_wise(column.texts[:_SAMPLE], label.texts[:_SAMPLE], "\n")
+    pairs, codes, classes = (
+        len(pc.unique(each)) for each in (both, column.texts[:_SAMPLE], label.texts[:_SAMPLE])
+    )
+    return 1 < pairs == codes == classes < len(both)
 
 
-def _guess(column: Profile, first: bool, paired: bool) -> Use:
+_COUNTS, _COPIES = "it numbers the rows", "it is the class in another code"
+
+
+def _guess(column: Profile, first: bool, headed: bool, paired: bool) -> Use:
     name, said = column.name, set(column.words)
     if not column.filled:
         return Use(Role.IGNORED, reason="it is wholly missing")
     labels = column.is_whole or not column.is_numeric
     mostly_unique = labels and column.distinct >= 0.8 * column.filled
-    if labels and said & _GROUP_WORDS and said <= _GROUP_WORDS | _ID_WORDS | _NUMBERING_WORDS:
+    if labels and said & _GROUP_WORDS and said <= _GROUP_WORDS | ID_WORDS | NAMING_WORDS:
         return Use(
             Role.ID if column.distinct == column.filled else Role.GROUP, reason="it names a group of rows"
         )
     if (
-        column.words[-1:] and column.words[-1] in _ID_WORDS and (labels or len(said) == 1 or "sample" in said)
-    ) or (labels and said & _ID_WORDS):
+        column.words[-1:] and column.words[-1] in ID_WORDS and (labels or len(said) == 1 or "sample" in said)
+    ) or (labels and said & ID_WORDS):
         return Use(Role.ID, reason="it is an ID")
     if not column.is_numeric:
-        named = mostly_unique and (first or said & _NUMBERING_WORDS)
+        named = mostly_unique and (first or said & NAMING_WORDS)
         return Use(Role.ID, reason="it is an ID") if named else Use(Role.IGNORED, reason="it is text")
     if (
         mostly_unique
-        and said
-        and (said <= _NUMBERING_WORDS | {"0", "n", "°"} or column.words[-1] in ("no", "nr", "#"))
+        and said - {"n"}
+        and (said <= NAMING_WORDS | {"0"} or column.words[-1] in ("no", "nr", "#"))
     ):
         return Use(Role.ID, reason="it is an ID")
     if said in ({"sample"}, {"specimen"}) or (
-        column.is_whole and said & {"sample", "specimen"} and said <= _NUMBERING_WORDS
+        column.is_whole and said & {"sample", "specimen"} and said <= NAMING_WORDS
     ):
         return Use(Role.ID, reason="it is an ID")
-    if mostly_unique and _looks_like_numbering(column, first):
+    if mostly_unique and ((first and headed and name == "column 1") or _looks_like_numbering(column, first)):
         return Use(Role.ID, reason=_COUNTS)
+    if "date" in said and column.is_whole:
+        return Use(Role.IGNORED, Part.VALUE, name, "it is a date")
     if said and said <= _DEGREE_WORDS | {"row"} and ((column.values >= 0) & (column.values <= 1)).all():
         return Use.whole(name, Role.DEGREE)
     if (

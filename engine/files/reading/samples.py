@@ -1,5 +1,6 @@
 """Reading new samples for a trained model: by name, in any order, as its training file was read."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -16,10 +17,10 @@ from engine.files.reading.cells import text_array
 from engine.files.reading.containers import Source
 from engine.files.reading.decimals import decide_decimal
 from engine.files.reading.features import join_feature
-from engine.files.reading.names import folded
+from engine.files.reading.names import bare_part, folded
 from engine.files.reading.options import Part, ReadOptions, Use
 from engine.files.reading.roles import Profile, assign_uses
-from engine.files.reading.tables import build_table, survey
+from engine.files.reading.tables import Reading, build_table, survey
 
 
 def read_samples(
@@ -27,31 +28,48 @@ def read_samples(
     classifier: Classifier | Dataset,
     options: ReadOptions | None = None,
     monitor: Monitor = SILENT,
-) -> Table:
-    """A table with exactly the model's features, in the model's order."""
+) -> Reading:
+    """Its table has exactly the model's features, in the model's order."""
     options = options or ReadOptions()
     recipes = classifier.sources or ({},) * len(classifier.features)
-    if options.k == 1:
-        options = replace(options, k=max(recipe.get("k", 0) for recipe in recipes) or 1)
-    grid, profiles = survey(source, options, monitor)
-    if grid.sparse:
-        absent = [name for name in classifier.features if name not in profiles]
-        profiles |= {name: Profile(name, pa.repeat("0", len(grid)), options) for name in absent}
-    by_key = {folded(name): profile for name, profile in profiles.items()}
-    uses = assign_uses(grid, profiles, with_class=False)
-    label = by_key.get(folded(classifier.class_column))
-    if (
-        label
-        and not any(use.role is Role.CLASS for use in uses.values())
-        and not label.name.startswith("column ")
-    ):
-        uses[label.name] = Use(Role.CLASS)
-    guessed = build_table(grid, profiles, uses, monitor).table
-    numbers = tuple(
-        _as_trained(_feature(name, recipe, by_key, guessed, options.k), recipe)
+    k = options.k or max(recipe.get("k", 0) for recipe in recipes) or 1
+    grid, profiles = survey(source, replace(options, k=k), monitor)
+    wanted = [
+        recipe.get("columns") or {"value": name}
         for name, recipe in zip(classifier.features, recipes, strict=True)
+    ]
+    claimed = [column for columns in wanted for column in columns.values()]
+    if grid.sparse:
+        profiles |= {
+            name: Profile(name, pa.repeat("0", len(grid)), options)
+            for name in classifier.features
+            if name not in profiles
+        }
+    # Letter case is ignored, except between names such as Co and CO that the model tells apart.
+    loose = {folded(name): profile for name, profile in profiles.items() if name not in claimed}
+    found = {
+        name: profiles.get(name) or loose.get(folded(name)) for name in (*claimed, classifier.class_column)
+    }
+    by_key, label = {name: each for name, each in found.items() if each}, found[classifier.class_column]
+    filled = [profile for profile in profiles.values() if profile.filled]
+    if all(re.fullmatch(r"column \d+", name) for name in (*claimed, *profiles)) and len(filled) == len(
+        claimed
+    ):
+        by_key, label = (
+            dict(zip(claimed, filled, strict=True)),
+            None,
+        )  # no names, and nothing but the features
+    uses = assign_uses(grid, profiles, with_class=False)
+    if label and not any(use.role is Role.CLASS for use in uses.values()):
+        uses[label.name] = Use(Role.CLASS)
+    guessed = build_table(grid, profiles, uses, monitor)
+    numbers = tuple(
+        _as_trained(
+            _feature(name, columns, by_key, guessed.table, {each.name for each in by_key.values()}, k), recipe
+        )
+        for name, columns, recipe in zip(classifier.features, wanted, recipes, strict=True)
     )
-    return replace(guessed, numbers=numbers)
+    return replace(guessed, table=replace(guessed.table, numbers=numbers), notes=grid.notes)
 
 
 def typed_sample(texts: Mapping[str, str], classifier: Classifier) -> Table:
@@ -72,25 +90,35 @@ def _as_trained(column: NumberColumn, recipe: Mapping[str, Any]) -> NumberColumn
 
 
 def _feature(
-    name: str, recipe: Mapping[str, Any], by_key: dict[str, Profile], guessed: Table, k: float
+    name: str,
+    wanted: Mapping[str, str],
+    by_key: dict[str, Profile],
+    guessed: Table,
+    claimed: set[str],
+    k: float,
 ) -> NumberColumn:
-    wanted = recipe.get("columns") or {"value": name}
-    absent = [column for column in wanted.values() if folded(column) not in by_key]
-    spellings = {folded(name), *map(folded, wanted.values())}
-    other = next((column for column in guessed.numbers if folded(column.name) in spellings), None)
-    # The same feature in another notation will do, as long as it has not lost its uncertainty.
-    richer = other is not None and len(other.source["columns"]) > len(wanted)
-    if other is not None and (
-        richer
-        or (absent and (len(wanted) == 1 or len(other.source["columns"]) > 1 or not other.cells.is_crisp))
+    """From the columns that training used, or in another notation that has not lost its uncertainty."""
+    # A column called only SD is known by its place, which may have changed.
+    absent = [
+        column
+        for column in wanted.values()
+        if column not in by_key or (len(wanted) > 1 and bare_part(column))
+    ]
+    own = {by_key[column].name for column in wanted.values() if column in by_key}
+    for other in (
+        column
+        for column in guessed.numbers
+        if folded(column.name) in (folded(name), *map(folded, wanted.values()))
     ):
-        return replace(other, name=name, role=Role.FEATURE)
-    if not absent:
-        return join_feature(
-            name, Role.FEATURE, {Part(part): by_key[folded(column)] for part, column in wanted.items()}, k
-        )[0]
-    if folded(name) in by_key and len(wanted) == 1:
-        return join_feature(name, Role.FEATURE, {Part.VALUE: by_key[folded(name)]}, k)[0]
-    raise InputError(
-        f"The samples have no column {' or '.join(f'“{column}”' for column in absent)}, which the model needs."
-    )
+        columns = set(other.source["columns"].values())
+        if columns & (claimed - own) and not any(map(bare_part, columns)):
+            continue
+        richer = len(columns) > len(wanted)
+        if richer or (absent and (len(wanted) == 1 or other.is_uncertain)):
+            return replace(other, name=name, role=Role.FEATURE)
+    if absent:
+        listed = " or ".join(f"“{column}”" for column in absent)
+        raise InputError(f"The samples have no column {listed}, which the model needs for “{name}”.")
+    return join_feature(
+        name, Role.FEATURE, {Part(part): by_key[column] for part, column in wanted.items()}, k
+    )[0]

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -42,7 +42,8 @@ def read_table(source: Source, options: ReadOptions | None = None, monitor: Moni
 
 
 def survey(source: Source, options: ReadOptions, monitor: Monitor) -> tuple[Grid, dict[str, Profile]]:
-    if not 0 < options.k < math.inf:
+    options = replace(options, k=1.0 if options.k is None else options.k)
+    if not 0 < (options.k or 0) < math.inf:
         raise InputError(f"The factor k must be above 0, not {options.k:g}.")
     grid = read_grid(source, options, monitor.part(0, 0.6))
     return grid, profile_columns(grid, monitor.part(0.6, 1))
@@ -54,7 +55,7 @@ def build_table(grid: Grid, profiles: dict[str, Profile], uses: dict[str, Use], 
 
     def join(key: tuple[str, Role]) -> tuple:
         monitor.check()
-        return join_feature(*key, groups[key], grid.options.k)
+        return join_feature(*key, groups[key], grid.options.k or 1)
 
     joined = spread(join, list(groups), len(grid) > 5000)
     notes = [*grid.notes, *_notes(profiles, uses, sum(below for _, below in joined))]
@@ -65,7 +66,10 @@ def build_table(grid: Grid, profiles: dict[str, Profile], uses: dict[str, Use], 
         if use.role is Role.CLASS:
             class_column = use.feature or name
             labels, classes, merged = read_labels(column, class_column, grid.tagged)
-            notes += merged
+            unlabelled = np.count_nonzero(labels == NO_CLASS)
+            notes += merged + [
+                f"Without a class, so classified but not learnt from: {counted(unlabelled, 'row')}."
+            ] * bool(unlabelled)
         elif name == IN_USE:
             used = np.asarray(pc.not_equal(pc.utf8_lower(column), "no"))
         elif use.part is None:

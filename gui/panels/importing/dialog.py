@@ -182,14 +182,14 @@ class ImportDialog(QDialog):
             hidden = not sheets if name == "sheet" else bool(sheets) and name in ("separator", "encoding")
             for widget in (self._fields[name], self._captions[name]):
                 widget.setVisible(not hidden and not (name == "encoding" and isinstance(self._source, str)))
-        self._fields["k"].setText(f"{options.k:g}")
+        self._fields["k"].setText(f"{options.k or 1:g}")
 
     def _typed_k(self) -> None:
         try:
             k = float(self._fields["k"].text().replace(",", "."))
         except ValueError:
             k = 0
-        if k != self._options.k:
+        if k != (1 if self._options.k is None else self._options.k):
             self._set("k", k)
 
     def _set(self, name: str, value: Any) -> None:
