@@ -29,7 +29,7 @@ class Manual(QDialog):
         self.setWindowTitle("Penumbra manual")
         self.pages = described(_Pages(openLinks=False), "Manual")
         self.pages.document().setDocumentMargin(16)
-        self.pages.anchorClicked.connect(lambda link: self.open_page(link.path()))
+        self.pages.anchorClicked.connect(lambda link: self.open_page(link.fileName()))
         contents = button("Contents", "The list of pages.", lambda: self.open_page("index.md"))
         back = button("Back", "The page before.", self.pages.backward)
         self.setLayout(

@@ -113,7 +113,11 @@ class Opener(QObject):
     ) -> None:
         document, pasted = self._document, isinstance(source, str)
         document.open(
-            Project(reading.table, "Pasted table" if isinstance(source, str) else source.stem, reading.notes),
+            Project(
+                reading.table,
+                "Pasted table" if isinstance(source, str) else source.stem,
+                (*([] if isinstance(source, str) else [f"Read from “{source.name}”."]), *reading.notes),
+            ),
             modified=pasted,
         )
         document.tab_wanted.emit("Decision")

@@ -1,5 +1,6 @@
 """The report: figures are drawn here, and the page is put together on a worker."""
 
+import html
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analysis.compromise import best_compromise, pin_of
 from engine.analysis.report import report_sections
+from engine.analysis.screening import threshold_score
 from engine.core.monitor import Monitor
 from engine.core.project import Project
 from engine.files.disk import write_bytes
@@ -27,6 +29,7 @@ from gui.widgets import saving
 
 FORMATS = {".html": "Web page", ".pdf": "PDF"}
 _SIZE = (680, 380)
+_FOOTER = 22
 
 
 def export_report(parent: QWidget, document: Document) -> None:
@@ -40,11 +43,13 @@ def write_report(document: Document, path: Path) -> None:
     if difference(project.evaluation_basis, project.result_basis):
         project = replace(project, evaluations=(), tuning=None)
     alpha = document.evaluation_alpha if project.evaluations else 1.0
+    outdated = document.outdated(project.result_basis)
+    predictions = None if document.opened_model else document.predictions
     figures, images = _figures(project, pair, alpha), list[tuple[str, str, QImage]]()
 
     def write(target: Path, monitor: Monitor) -> None:
         pictures = [(section, caption, png_bytes(image)) for section, caption, image in images]
-        page = render_report(title, report_sections(project, pair, alpha, pictures))
+        page = render_report(title, report_sections(project, pair, alpha, pictures, outdated, predictions))
         write_bytes(target, _pdf(page, title, monitor) if target.suffix.lower() == ".pdf" else page.encode())
 
     def draw_next(ready: tuple[str, Figure] | None) -> None:
@@ -72,6 +77,9 @@ F = TypeVar("F", bound=Figure)
 def _prepared(figure: F) -> F:
     figure.fixed_colours = theme.LIGHT
     figure.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    figure.plot.setTitle(
+        html.escape(figure.title), color=theme.LIGHT.text
+    )  # inside the picture, no page break can part them
     figure.resize(*_SIZE)
     figure.show()
     return figure
@@ -81,7 +89,9 @@ def _figures(project: Project, pair: int, alpha: float) -> Iterator[tuple[str, F
     result = project.result
     assert result is not None
     decision = _prepared(DecisionPlot(f"Decision plot: {result.pair_name(pair)}"))
-    decision.show_view(View(result, pair, usual_axes(result, pair)))
+    rule = result.pairs[pair].rule
+    threshold = threshold_score(rule, result.settings) if rule and "screening" in result.settings else None
+    decision.show_view(View(result, pair, usual_axes(result, pair), threshold))
     yield "result", decision
     if search := result.pairs[pair].search:
         fitness = _prepared(FitnessPlot())
@@ -115,7 +125,7 @@ def _pdf(page: str, title: str, monitor: Monitor) -> bytes:
     writer.setResolution(96)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(16, 16, 16, 16), QPageLayout.Unit.Millimeter)
-    text, width, height = QTextDocument(), writer.width(), writer.height()
+    text, width, height = QTextDocument(), writer.width(), writer.height() - _FOOTER
     text.documentLayout().setPaintDevice(writer)
     text.setLayoutEnabled(False)
     text.setHtml(page)
@@ -128,4 +138,10 @@ def _pdf(page: str, title: str, monitor: Monitor) -> bytes:
                 writer.newPage()
                 painter.translate(0, -height)
             text.drawContents(painter, QRectF(0, number * height, width, height))
+            footer = QRectF(0, (number + 1) * height, width, _FOOTER)
+            painter.drawText(
+                footer,
+                Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom,
+                f"{number + 1} / {text.pageCount()}",
+            )
     return bytes(buffer.data().data())

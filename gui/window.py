@@ -15,6 +15,7 @@ from gui.actions import Menus
 from gui.manual import Manual
 from gui.opening import Opener
 from gui.panels.start import StartPage
+from gui.state.classifying import Classification
 from gui.state.document import EVERYTHING, Document
 from gui.state.folders import preferences
 from gui.widgets.controls import boxed, button, column, label, progress_bar
@@ -28,6 +29,7 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.document = document = Document(self)
+        Classification(document)
         self.opener = opener = Opener(self, document)
         self.workspace: Workspace | None = None
         self._may_close = False
@@ -42,7 +44,7 @@ class Window(QMainWindow):
         }
         self._pages = QStackedWidget()
         self._pages.addWidget(StartPage(ways, opener.example, opener.open))
-        layout = column(self._bar, self._pages, grow=self._pages)
+        layout = column(self._pages, self._bar, grow=self._pages)
         layout.setContentsMargins(10, 6, 10, 0)
         self.setCentralWidget(boxed(layout))
         self._menus = Menus(self)
@@ -67,7 +69,8 @@ class Window(QMainWindow):
             workspace = self._built_workspace()
             self._menus.add_workspace(workspace)
             self._pages.setCurrentWidget(workspace)
-            workspace.data.setFocus()
+        if EVERYTHING in changed:
+            self._built_workspace().data.setFocus()
         self._bar.show_message(document.message)
         self.setWindowTitle(
             f"{document.title.replace('[*]', '')}[*] – Penumbra" if document.is_open else "Penumbra[*]"

@@ -23,14 +23,15 @@ def pin_of(result: Result, pair: int, front: Front) -> Pin | None:
     if fit.status is not Status.OK or fit.details.margins is None:
         return None
     margins = fit.details.margins[: len(front.weights)]
-    error = float(front.weights @ np.maximum(1 - margins, 0))
+    slack = np.maximum(1 - margins, 0)
     settings = result.settings
     return Pin(
         settings["alpha"],
         settings["w2"],
         fit.support_counts,
         fit.norm_squared or 0,
-        error,
+        float(front.weights @ slack),
+        float(slack.sum()),
         int((margins <= 0).sum()),
     )
 

@@ -16,7 +16,12 @@ _UNTESTED = "This model has not been evaluated. How it does on its own training 
 
 
 def report_sections(
-    project: Project, pair: int, alpha: float, pictures: Sequence[tuple[str, str, bytes]]
+    project: Project,
+    pair: int,
+    alpha: float,
+    pictures: Sequence[tuple[str, str, bytes]],
+    outdated: str | None = None,
+    predictions: Sheet | None = None,
 ) -> list[Section]:
     """Each picture names the section that it belongs to: result, front or evaluation."""
     result, front, evaluations = project.result, project.front, project.evaluations
@@ -26,6 +31,9 @@ def report_sections(
         return [(caption, png) for where, caption, png in pictures if where == section]
 
     findings = [finding.text for finding in result.findings[:10]]
+    findings += [
+        f"{outdated} since this model was trained. The report is of the model as it was trained."
+    ] * bool(outdated)
     sections = [
         Section("Result", [summaries.headline(result), *findings, rows.BELIEF_CAVEAT], figures("result"))
     ]
@@ -65,8 +73,15 @@ def report_sections(
         ),
         Section("Settings", sheets=[summaries.settings_sheet(result)]),
         _boundary(result, pair),
+        *([Section("New samples", sheets=[_verdicts(predictions)])] if predictions else []),
         Section("Samples", [f"For {result.pair_name(pair)}. {DEGREE_CAVEAT}"], sheets=_samples(result, pair)),
     ]
+
+
+def _verdicts(predictions: Sheet) -> Sheet:
+    return replace(
+        predictions, columns=tuple(column for column in predictions.columns if column.name != "advice")
+    )
 
 
 def _data_summary(result: Result) -> str:
@@ -74,7 +89,15 @@ def _data_summary(result: Result) -> str:
     classes = ", ".join(
         f"{name} ({count:,})" for name, count in zip(dataset.classes, dataset.counts, strict=True)
     )
-    return f"{counted(len(dataset), 'sample')} with {counted(len(dataset.features), 'feature')}. Classes: {classes}."
+    text = f"{counted(len(dataset), 'sample')} with {counted(len(dataset.features), 'feature')}. Classes: {classes}."
+    factors = {
+        source["k"]
+        for source in dataset.sources
+        if len(source.get("columns", ())) > 1 and "low" not in source["columns"]
+    }
+    unlabelled = len(dataset) - dataset.counts.sum()
+    text += f" Without a class, and so not learnt from: {unlabelled:,}." * bool(unlabelled)
+    return text + "".join(f" An error e was read as ± {k:g}·e." for k in factors)
 
 
 def _boundary(result: Result, pair: int) -> Section:
@@ -90,9 +113,15 @@ def _boundary(result: Result, pair: int) -> Section:
 def _samples(result: Result, pair: int) -> list[Sheet]:
     everyone = rows.membership_sheet(result, pair)
     undecided = replace(everyone.take(everyone["verdict"] == "undecided"), title="Too close to call")
+    mistaken = (
+        (everyone["class"] != "")
+        & (everyone["verdict"] != "undecided")
+        & (everyone["verdict"] != everyone["class"])
+    )
+    wrong = replace(everyone.take(mistaken), title="Decided and wrong")
     flagged = rows.flagged_sheet(result, pair) if "screening" in result.settings else None
     return [
         sheet
-        for sheet in (undecided, rows.suspect_sheet(result, pair), flagged, everyone)
+        for sheet in (undecided, wrong, rows.suspect_sheet(result), flagged, everyone)
         if sheet is not None
     ]

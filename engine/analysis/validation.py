@@ -104,7 +104,7 @@ def _evaluate(
             own = replace(own, settings={**own.settings, **tuned[-1]})
         result = train(seen, own, step.part(0.95 * protocol.tuned, 1))
         if result.status is not Status.OK and result.status not in statuses:
-            warning = next(finding for finding in result.findings if finding.warning)
+            warning = next(finding for finding in result.findings if finding.code == result.status)
             text = f"{title}, on some training rows: {warning.text} The rows tested there count as undecided."
             findings += (replace(warning, text=text, rows=()),)
         statuses.append(result.status)

@@ -43,14 +43,13 @@ def inspect(arguments: Namespace) -> Answer:
         (int(row), column) for column in features for row in np.flatnonzero(column.problems)[:_MOST_PROBLEMS]
     ]
     bad = sorted(bad, key=lambda each: each[0])[:_MOST_PROBLEMS]
-    counts = np.bincount(table.labels + 1, minlength=len(table.classes) + 1).tolist()
     answer: dict[str, Any] = {
         "rows": len(table),
         "features": [column.name for column in features],
         "uncertain_features": [column.name for column in features if column.is_uncertain],
         "class_column": table.class_column if reading.has_class else None,
-        "classes": dict(zip(table.classes, counts[1:], strict=True)),
-        "rows_without_class": counts[0],
+        "classes": dict(zip(table.classes, table.counts.tolist(), strict=True)),
+        "rows_without_class": int((table.labels < 0).sum()),
         "problems": [
             {"row": row + 1, "column": column.name, "cause": Problem(column.problems[row]).cause}
             for row, column in bad

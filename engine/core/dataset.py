@@ -65,14 +65,15 @@ class Dataset(Frozen):
         return replace(self, **{name: part[rows] for name, part in parts.items() if part is not None})
 
 
-def freeze(table: Table, missing: Missing | None = None) -> Dataset:
-    """The rows and features in use. Bad cells need a `missing` rule, else `BadCellsError`."""
+def freeze(table: Table, missing: Missing | None = None, rows: Bools | None = None) -> Dataset:
+    """The features in use, of the active rows by default. Bad cells need a `missing` rule, else `BadCellsError`."""
     features = table.features
     if not features:
         raise InputError("The table has no feature to learn from. It needs a column of numbers.")
-    if not table.used.any():
-        raise InputError("The table has no rows in use.")
-    keep, choices = _apply_rule(table, missing)
+    rows = table.active if rows is None else rows
+    if not rows.any():
+        raise InputError("The table has no samples yet: every row is empty or left out.")
+    keep, choices = _apply_rule(table, rows, missing)
     ids, groups = table.text_column(Role.ID), table.text_column(Role.GROUP)
     degrees = table.number_column(Role.DEGREE)
     whole = Dataset(
@@ -92,17 +93,19 @@ def freeze(table: Table, missing: Missing | None = None) -> Dataset:
     return whole if keep.all() else whole.take(keep)
 
 
-def _apply_rule(table: Table, missing: Missing | None) -> tuple[Bools, tuple[str, ...]]:
+def _apply_rule(table: Table, wanted: Bools, missing: Missing | None) -> tuple[Bools, tuple[str, ...]]:
     """The rows to keep, and sentences that record why the others went."""
     left_out = int((~table.used).sum())
     choices = [f"{counted(left_out, 'row')} left out by hand."] if left_out else []
+    empty = int((table.used & ~wanted).sum())
+    choices += [f"{counted(empty, 'empty row')} skipped."] if empty else []
     per_row = np.zeros(len(table), dtype=np.int64)
     for column in table.features:
         per_row += column.problems != Problem.NONE
-    per_row *= table.used
+    per_row *= wanted
     cells, rows = counted(int(per_row.sum()), "bad cell"), counted(np.count_nonzero(per_row), "row")
     if not per_row.any():
-        return table.used, tuple(choices)
+        return wanted, tuple(choices)
     if missing is None:
         row = int(np.argmax(per_row > 0))
         first = next(column for column in table.features if column.problems[row])
@@ -112,8 +115,8 @@ def _apply_rule(table: Table, missing: Missing | None) -> tuple[Bools, tuple[str
             f"{cells} in {rows} treated as wholly uncertain: "
             "the column's minimum, median and maximum over the training rows."
         )
-        return table.used, tuple(choices)
-    keep = table.used & (per_row == 0)
+        return wanted, tuple(choices)
+    keep = wanted & (per_row == 0)
     if not keep.any():
         raise BadCellsError("Every row has a bad cell, so leaving those rows out leaves nothing.")
     return keep, (*choices, f"{rows} with {cells} left out.")

@@ -84,13 +84,14 @@ class Front(Frozen):
 
 @dataclass(frozen=True)
 class Pin:
-    """A solution on the shortlist. `error` uses the front's αᵢ, so that pins can be compared."""
+    """A solution on the shortlist. `error` uses the front's αᵢ, to place it there. `slack` is Σξᵢ."""
 
     alpha: float
     w2: float
     support_counts: tuple[int, int]
     norm_squared: float
     error: float
+    slack: float
     wrong: int
 
     @property

@@ -23,7 +23,10 @@ class Basis:
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    """`settings` holds what the user changed, by model. `front` and `shortlist` belong to `result`."""
+    """`settings` holds what the user changed, by model. `front` and `shortlist` belong to `result`.
+
+    `samples` are the new ones to classify, and `samples_missing` the choice about their bad cells.
+    """
 
     table: Table
     title: str = "Untitled"
@@ -41,6 +44,8 @@ class Project:
     evaluations: tuple[Evaluation, ...] = ()
     evaluation_basis: Basis | None = None
     tuning: Tuning | None = None
+    samples: Table | None = None
+    samples_missing: Missing | None = None
 
     def request_for(self, model: str) -> Request:
         positive = self.positive if self.positive in self.table.classes else None

@@ -6,6 +6,7 @@ A table never changes: an edit makes a new one that shares the untouched columns
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -104,6 +105,19 @@ class Table(Frozen):
     def free_key(self) -> int:
         """A key that no row has, and that no deleted row had."""
         return max(self.next_key, int(self.keys.max(initial=-1)) + 1)
+
+    @cached_property
+    def counts(self) -> Ints:
+        """Rows in use in each class."""
+        return np.bincount(self.labels[self.used] + 1, minlength=len(self.classes) + 1)[1:]
+
+    @cached_property
+    def active(self) -> Bools:
+        """The rows in use, less those that are still wholly empty."""
+        written = self.labels != NO_CLASS
+        for column in self.numbers if not written.all() else ():
+            written |= column.problems != Problem.MISSING
+        return self.used & written
 
     @property
     def features(self) -> tuple[NumberColumn, ...]:

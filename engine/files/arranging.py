@@ -41,7 +41,7 @@ def rows_with_problems(table: Table) -> Bools:
     found = np.zeros(len(table), dtype=bool)
     for column in table.features:
         found |= column.problems > 0
-    return found & table.used
+    return found & table.active
 
 
 def arrange(table: Table, arrangement: Arrangement) -> Ints:

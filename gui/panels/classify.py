@@ -1,39 +1,37 @@
 """The Classify tab: a trained or saved model applied to new samples."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
-from engine.analysis.sheets.rows import BELIEF_CAVEAT, prediction_sheet
+from engine.analysis.sheets.rows import BELIEF_CAVEAT
 from engine.core.classifier import Classifier
 from engine.core.columns import Sheet
-from engine.core.dataset import BadCellsError, Missing, counted
-from engine.core.monitor import Monitor
-from engine.core.table import Table
-from engine.files.reading.containers import Source
-from engine.files.reading.options import AmbiguousDecimalError, ReadOptions
-from engine.files.reading.samples import read_samples, typed_sample
-from gui.state import fitting
-from gui.state.document import EVERYTHING, Document
-from gui.state.messages import decimal_message
+from engine.core.dataset import counted
+from engine.core.errors import InputError
+from engine.core.table import Problem
+from engine.files.reading.samples import typed_sample
+from gui.state.classifying import open_samples, take_samples
+from gui.state.document import Document
 from gui.state.storage import open_model
 from gui.widgets import dialogs, saving
 from gui.widgets.controls import button, column, described, label, row, scrolling
 from gui.widgets.panel import ResultPanel
 from gui.widgets.sheet_view import SheetView
 
-_Samples = Callable[[Classifier, ReadOptions, Monitor], Table]
-
 
 class _SampleDialog(QDialog):
-    def __init__(self, parent: QWidget, classifier: Classifier, texts: dict[str, str]) -> None:
+    """`texts` holds what was typed last time, and is kept up to date."""
+
+    def __init__(
+        self, parent: QWidget, document: Document, classifier: Classifier, texts: dict[str, str]
+    ) -> None:
         super().__init__(parent)
+        self._document, self._classifier, self._texts = document, classifier, texts
+        self._problem = label(kind="error", wrap=True)
         self.setWindowTitle("Type a sample")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         form, ranges = QFormLayout(), classifier.ranges
@@ -46,9 +44,31 @@ class _SampleDialog(QDialog):
         classify.setDefault(True)
         hint = label("Type 5.1, 5.1 ± 0.2 (or +-), or (4.9, 5.1, 5.4).", "quiet")
         self.setLayout(
-            column(hint, scroll, row(None, button("Cancel", "Close this.", self.reject), classify), margin=12)
+            column(
+                hint,
+                scroll,
+                self._problem,
+                row(None, button("Cancel", "Close this.", self.reject), classify),
+                margin=12,
+            )
         )
         self.resize(440, min(130 + 32 * len(self.fields), 560))
+
+    def accept(self) -> None:
+        """A slip keeps the dialog open. An empty field is left to the choice about bad cells."""
+        self._texts.update({name: field.text() for name, field in self.fields.items()})
+        try:
+            sample = typed_sample(self._texts, self._classifier)
+        except InputError as error:
+            self._problem.setText(str(error))
+            return
+        for feature in sample.numbers:
+            if feature.problems[0] > Problem.MISSING:
+                self._problem.setText(f"{feature.name}: {Problem(feature.problems[0]).cause}.")
+                self.fields[feature.name].setFocus()
+                return
+        take_samples(self._document, sample)
+        super().accept()
 
 
 class ClassifyPanel(ResultPanel):
@@ -57,7 +77,6 @@ class ClassifyPanel(ResultPanel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._typed: dict[str, str] = {}
-        self._samples: tuple[_Samples, ReadOptions, Missing | None] | None = None
         self._about, self._summary, self._detail = label(wrap=True), label(wrap=True), label(wrap=True)
         self._own = button(
             "Use the trained model",
@@ -107,15 +126,8 @@ class ClassifyPanel(ResultPanel):
             )
         )
 
-    @property
-    def _classifier(self) -> Classifier | None:
-        opened, result = self.document.opened_model, self.document.project.result
-        return opened[1] if opened else result.classifier if result else None
-
-    def refresh(self, changed: set[str]) -> None:
-        document, classifier = self.document, self._classifier
-        if EVERYTHING in changed:
-            self._samples = None
+    def refresh(self, _changed: set[str]) -> None:
+        document, classifier = self.document, self.document.classifier
         if classifier is None:
             self.show_empty(
                 "Run a model, or open a saved one, to classify new samples here.",
@@ -133,8 +145,6 @@ class ClassifyPanel(ResultPanel):
             f"{name}: {counted(len(classifier.features), 'feature')}, verdict α = {classifier.settings['verdict_alpha']:g}."
         )
         self._own.setVisible(document.opened_model is not None and document.project.result is not None)
-        if changed - {"predictions"} and self._samples:
-            self._classify(*self._samples)
         sheet = document.predictions
         self._export.setEnabled(sheet is not None)
         self._table.show_sheet(sheet or Sheet("", ()))
@@ -159,75 +169,24 @@ class ClassifyPanel(ResultPanel):
             open_model(self.document, path)
 
     def _save_model(self) -> None:
-        if classifier := self._classifier:
+        if classifier := self.document.classifier:
             saving.save_classifier(self, self.document, classifier)
 
     def _from_file(self) -> None:
         if path := dialogs.ask_open(self, "Samples to classify", dialogs.TABLES):
-            self._classify(partial(_read, path), ReadOptions(), None)
+            open_samples(self.document, path)
 
     def _from_clipboard(self) -> None:
-        self._classify(partial(_read, QGuiApplication.clipboard().text()), ReadOptions(), None)
+        open_samples(self.document, QGuiApplication.clipboard().text())
 
     def _from_typing(self) -> None:
-        if classifier := self._classifier:
-            dialog = _SampleDialog(self, classifier, self._typed)
-            dialog.accepted.connect(
-                lambda: self._classify_typed({name: field.text() for name, field in dialog.fields.items()})
-            )
-            dialog.open()
-
-    def _classify_typed(self, texts: dict[str, str]) -> None:
-        self._typed = texts
-        self._classify(lambda classifier, *_: typed_sample(texts, classifier), ReadOptions(), None)
-
-    def _classify(self, samples: _Samples, options: ReadOptions, missing: Missing | None) -> None:
-        document, classifier = self.document, self._classifier
-        if classifier is None:
-            return
-        pair = 0 if document.opened_model else document.pair
-
-        def done(sheet: Sheet) -> None:
-            self._samples = (samples, options, missing)
-            document.change(predictions=sheet)
-
-        def failed(error: Exception) -> None:
-            self._samples = None
-            document.change(predictions=None)
-            if isinstance(error, BadCellsError):
-                document.say(fitting.bad_cells_message(error, partial(self._retry, samples, options)))
-            elif isinstance(error, AmbiguousDecimalError):
-                document.say(
-                    decimal_message(
-                        error, lambda mark: self._retry(samples, replace(options, decimal=mark), missing)
-                    )
-                )
-            else:
-                document.report(error)
-
-        def work(monitor: Monitor) -> Sheet:
-            return prediction_sheet(
-                classifier,
-                samples(classifier, options, monitor.part(0, 0.5)),
-                missing,
-                pair,
-                monitor.part(0.5, 1),
-            )
-
-        document.runner.start("classify", work, done, failed=failed, label="Classifying")
-
-    def _retry(self, samples: _Samples, options: ReadOptions, missing: Missing | None) -> None:
-        self.document.say(None)
-        self._classify(samples, options, missing)
-
-
-def _read(source: Source, classifier: Classifier, options: ReadOptions, monitor: Monitor) -> Table:
-    return read_samples(source, classifier, options, monitor).table
+        if classifier := self.document.classifier:
+            _SampleDialog(self, self.document, classifier, self._typed).open()
 
 
 def _summary(sheet: Sheet) -> str:
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in Counter(sheet["verdict"]).most_common(6))
     outside = np.count_nonzero(sheet["outside training range"] != "")
-    return f"{counted(len(sheet), 'sample')}: {counts}." + (
+    return f"{counted(len(sheet), 'sample')}: {counts}. Flagged by screening: {sheet['flagged'].sum():,}." + (
         f" Outside the training range: {outside:,}." if outside else ""
     )

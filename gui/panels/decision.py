@@ -35,7 +35,9 @@ class DecisionPanel(ResultPanel):
         )
         self._suspects, self._suspect_count = SheetView("Suspect labels", document), label()
         self._relabel = button(
-            "Relabel", "Move the selected suspects to the other class. It can be undone.", self._move_suspects
+            "Relabel",
+            "Give the selected suspects their suggested class. It can be undone.",
+            self._move_suspects,
         )
         self._leave = button(
             "Leave out", "Train without the selected suspects. It can be undone.", self._leave_suspects
@@ -96,7 +98,7 @@ class DecisionPanel(ResultPanel):
             )
         self._notes.setText(" ".join([*result.dataset.choices, *notes]))
         self._notes.setVisible(bool(self._notes.text()))
-        suspects = suspect_sheet(result, pair)
+        suspects = suspect_sheet(result)
         self._suspect_box.setVisible(suspects is not None)
         if suspects is not None:
             self._suspects.show_sheet(suspects)
@@ -111,17 +113,12 @@ class DecisionPanel(ResultPanel):
         self.document.edit("Leave rows out", lambda table: edits.set_used(table, rows, False))
 
     def _move_suspects(self) -> None:
-        if self.document.shown is None:
-            return
-        result, pair = self.document.shown
-        fit, dataset, chosen = result.pairs[pair], result.dataset, self._selected_suspects()
+        sheet, chosen = self._suspects.sheet, self._selected_suspects()
 
         def moved(table: Table) -> Table:
-            for old, new in ((fit.positive, fit.negative), (fit.negative, fit.positive)):
-                keys = np.intersect1d(dataset.keys[dataset.labels == old], chosen)
-                table = edits.set_labels(
-                    table, np.flatnonzero(np.isin(table.keys, keys)), [dataset.classes[new]]
-                )
+            for name in set(sheet["suggested"]):
+                keys = np.intersect1d(sheet.take(sheet["suggested"] == name).keys, chosen)  # type: ignore[arg-type]
+                table = edits.set_labels(table, np.flatnonzero(np.isin(table.keys, keys)), [name])
             return table
 
         self.document.edit("Relabel", moved)

@@ -2,12 +2,10 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtWidgets import QGridLayout, QLabel, QRadioButton, QWidget
 
 from engine.core.dataset import Missing
 from engine.files.arranging import rows_with_problems
-from engine.models.pairs import by_positivity
 from engine.models.registry import MODELS
 from engine.models.spec import Model
 from gui.state import fitting
@@ -156,10 +154,7 @@ class ModelPanel(Panel):
             form.setVisible(name == project.model)
         self._forms[project.model].refresh(self._advanced)
         if changed & {"table", "positive", "missing"}:
-            counts = np.bincount(table.labels[table.used] + 1, minlength=len(table.classes) + 1)[1:]
-            order = by_positivity(table.classes, counts, project.basis.request.positive)
-            first = next((table.classes[code] for code in order if counts[code]), None)
-            offer(self._positive, {name: name for name in table.classes}, first)
+            offer(self._positive, {name: name for name in table.classes}, self.document.positive)
             offer(self._missing, _RULES, project.missing)
             for widget in (self._missing, self._missing_caption):
                 widget.setVisible(bool(rows_with_problems(table).any()))

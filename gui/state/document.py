@@ -21,6 +21,7 @@ from engine.core.results import Result
 from engine.core.search import Search
 from engine.core.table import Table
 from engine.files.arranging import Arrangement
+from engine.models.pairs import by_positivity
 from engine.models.registry import MODELS, changed_settings
 from engine.models.spec import Model
 from engine.models.training import restate, verdict_alpha
@@ -105,6 +106,19 @@ class Document(QObject):
         return None if self.project.result is None else (self.project.result, self.pair)
 
     @property
+    def classifier(self) -> Classifier | None:
+        """What classifies new samples: a saved model if one is open, or else the trained one."""
+        result = self.project.result
+        return self.opened_model[1] if self.opened_model else result.classifier if result else None
+
+    @property
+    def positive(self) -> str | None:
+        """The user's choice, or else the default for the table as it is."""
+        table = self.table
+        order = by_positivity(table.classes, table.counts, self.project.basis.request.positive)
+        return next((table.classes[code] for code in order if table.counts[code]), None)
+
+    @property
     def evaluation_alpha(self) -> float:
         """The verdict α at which evaluations are shown: that of their first model, as it is set now."""
         return verdict_alpha(self.project.request_for(self.project.evaluations[0].request.model))
@@ -149,6 +163,8 @@ class Document(QObject):
         except InputError as error:
             self.report(error)
             return False
+        if self.message and self.message.code in ("problem", "bad_input", "bad_cells"):
+            self.say(None)
         self.history.push(label, table, arrangement or self.history.now.arrangement)
         self._follow_history()
         return True

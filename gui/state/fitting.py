@@ -34,6 +34,9 @@ def start_on_data(
     if document.invalid:
         document.say(Message("bad_setting", next(iter(document.invalid.values())), "failure"))
         return
+    # The default goes by the classes' sizes, and relabelling one row must not turn the scores around.
+    if document.project.positive != document.positive:
+        document.change(computed=True, positive=document.positive)
     basis = document.project.basis
 
     def again(rule: Missing) -> None:

@@ -108,7 +108,7 @@ def test_the_papers_compromise(screening):
 
 def test_the_compromise_rule_its_ties_and_its_reverse():
     pins = [
-        Pin(1, 0.5, counts, norm, 0, 0)
+        Pin(1, 0.5, counts, norm, 0, 0, 0)
         for counts, norm in (((3, 9), 1), ((3, 5), 4), ((3, 5), 2), ((4, 2), 9))
     ]
     assert best_compromise(pins)[0] is pins[2]

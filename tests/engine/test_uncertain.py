@@ -148,6 +148,16 @@ def test_water_flow_has_no_plane_at_a_high_alpha_but_trains_by_default(shared):
     )
 
 
+def test_a_plane_that_avoids_every_uncertain_feature_says_so():
+    dataset = blobs(apart=4)
+    mode, width = dataset.cells.mode, np.array([0, 0, 9])
+    uncertain = Dataset.of(Triangles(mode - width, mode, mode + width), dataset.labels, dataset.classes)
+    assert [[finding.code for finding in fit(uncertain, alpha=alpha).findings] for alpha in (0.8, 0)] == [
+        ["only_crisp"],
+        [],
+    ]
+
+
 def test_banana_has_no_plane(shared):
     assert fit(crisp(*public(shared, "banana"))).status == "no_plane"
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QApplication, QComboBox
 
 from engine.core.edits import new_table
 from engine.core.project import Project
@@ -42,6 +42,15 @@ def test_typing_moves_on_as_in_a_spreadsheet(user):
     user.settle()
     assert (cell(user, 0, 0), cell(user, 0, 1)) == ([4, 4.5, 5], [7, 7, 7])
     assert (editor.currentIndex().row(), editor.currentIndex().column()) == (1, 2)
+
+
+def test_a_new_table_is_typed_row_by_row_and_its_empty_rows_are_no_problem(user):
+    user.click("New table")
+    for key in "A\t1\t2\tA\t2\t1\tB\t8\t9\tB\t9\t7\r":
+        QTest.keyClicks(QApplication.focusWidget(), key)
+        user.pump()
+    user.click("Run")
+    assert (user.result.dataset.cells.mode.tolist(), user.code) == ([[1, 2], [2, 1], [8, 9], [9, 7]], None)
 
 
 def test_a_bad_cell_is_marked_found_and_needs_a_choice(paper):

@@ -1,6 +1,7 @@
 """From an example, through an edit and a run, to an export."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -150,6 +151,40 @@ def test_suspect_labels_can_be_relabelled_left_out_and_undone(user):
     assert user.document.table is table
 
 
+def test_with_many_classes_a_suspect_gets_the_class_that_it_looks_like(user, tmp_path):
+    dataset = blobs(90, 4, 3, apart=14)
+    user.open(
+        write_csv(tmp_path / "t.csv", replace(dataset, labels=(dataset.labels + (np.arange(90) < 5)) % 3))
+    )
+    user.click("Fuzzy SVM")
+    user.click("Run")
+    positive = user.find("Positive class").currentText()
+    user.find("Suspect labels").selectAll()
+    user.click("Relabel")
+    np.testing.assert_array_equal(user.document.table.labels, dataset.labels)
+    assert user.find("Positive class").currentText() == positive
+
+
+def test_new_samples_follow_the_model_from_any_tab_and_are_saved(user, tmp_path):
+    user.click("Screening trade-off")
+    user.tab("Classify")
+    QGuiApplication.clipboard().setText("ID\tmarker A\tmarker B\nX1\t7.1\t62.5\n")
+    user.click("Paste samples")
+    assert user.document.predictions["flagged"][0]
+    user.tab("Pareto")
+    user.tab("Screening")
+    user.type("Threshold λ⁺", "0.95")
+    user.menu("File > Save", tmp_path / "p.penumbra")
+    user.menu("File > Open…", tmp_path / "p.penumbra")
+    user.menu("Export > Predictions", tmp_path / "p.csv")
+    assert pd.read_csv(tmp_path / "p.csv")[["ID", "flagged"]].to_numpy().tolist() == [["X1", "no"]]
+    user.type_cell(0, 2, "1")
+    user.menu("Export > Report", tmp_path / "r.html")
+    assert all(
+        text in (tmp_path / "r.html").read_text("utf-8") for text in ("X1", "The data has changed since")
+    )
+
+
 def test_screening_by_clicks_alone(user, shared, tmp_path):
     user.open(shared / "reference/screening51.csv")
     user.click("Bi-objective SVM")
@@ -242,6 +277,9 @@ def test_a_saved_model_classifies_without_its_data(paper, tmp_path):
     ]
     paper.click("Type a sample…")
     paper.find("sepal length").setText("5")
+    paper.find("sepal width").setText("3.2 +-")
+    paper.click("Classify")
+    assert "sepal width: this is not a number" in paper.texts()
     paper.find("sepal width").setText("3.2 +- 0.5")
     paper.click("Classify")
     assert "Narrow the uncertainty of sepal width by 59% to decide it" in paper.texts()

@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
@@ -141,6 +142,9 @@ def test_contours_and_slices():
 def test_the_manual_opens_and_its_links_lead_somewhere(user):
     user.menu("Help > Manual")
     manual = user.window.findChild(Manual)
+    QTest.keyClick(manual.pages, Qt.Key.Key_Tab)
+    QTest.keyClick(manual.pages, Qt.Key.Key_Return)
+    assert manual.pages.toPlainText().startswith("Tutorial")
     for page in MANUAL.glob("*.md"):
         manual.open_page(page.name)
         text = page.read_text("utf-8")

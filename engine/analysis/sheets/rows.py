@@ -114,16 +114,31 @@ def support_sheet(result: Result, pair: int) -> Sheet:
     return Sheet("Support vectors", tuple(columns), result.dataset.keys[fit.rows]).take(details.support)
 
 
-def suspect_sheet(result: Result, pair: int) -> Sheet | None:
-    """The samples whose labels are in doubt, the most doubtful first. None if the model doubts nothing."""
-    fit = result.pairs[pair]
-    if fit.details.suspects is None or fit.details.margins is None:
+def suspect_sheet(result: Result) -> Sheet | None:
+    """The samples whose labels any pair doubts, the most doubtful first. None if the model doubts nothing."""
+    dataset, prediction = result.dataset, result.prediction
+    worst, rival = np.full(len(dataset), np.inf), np.full(len(dataset), -1)
+    reasons = np.full(len(dataset), "", dtype=object)
+    if prediction is None or all(fit.details.suspects is None for fit in result.pairs):
         return None
-    columns = (*_start(result, fit), Column("reason", fit.details.suspects))
-    rows = np.flatnonzero(fit.details.suspects != "")
-    return Sheet("Suspect labels", columns, result.dataset.keys[fit.rows]).take(
-        rows[np.argsort(fit.details.margins[rows])]
+    for fit in result.pairs:
+        suspects, margins = fit.details.suspects, fit.details.margins
+        if suspects is not None and margins is not None:
+            worse = (suspects != "") & (margins < worst[fit.rows])
+            rows = fit.rows[worse]
+            worst[rows], reasons[rows] = margins[worse], suspects[worse]
+            rival[rows] = np.where(fit.signs[worse] > 0, fit.negative, fit.positive)
+    rows = np.argsort(worst, kind="stable")[: np.count_nonzero(rival >= 0)]
+    suggested = np.where(prediction.lean != dataset.labels, prediction.lean, rival)
+    columns = (
+        *_identity(dataset, rows),
+        Column("class", _names(dataset.classes, dataset.labels[rows]), "The class in your table."),
+        Column(
+            "suggested", _names(dataset.classes, suggested[rows]), "The class that Relabel would give it."
+        ),
+        Column("reason", reasons[rows]),
     )
+    return Sheet("Suspect labels", columns, dataset.keys[rows])
 
 
 def flagged_sheet(result: Result, pair: int) -> Sheet:
@@ -142,7 +157,7 @@ def prediction_sheet(
     classifier: Classifier, table: Table, missing: Missing | None, pair: int = 0, monitor: Monitor = SILENT
 ) -> Sheet:
     """A line for every row of new samples. A row that is left out keeps its line, without a class."""
-    everyone = freeze(replace(table, used=np.ones(len(table), dtype=bool)), missing and Missing.WIDEN)
+    everyone = freeze(table, missing and Missing.WIDEN, np.ones(len(table), dtype=bool))
     usable = (
         everyone.take(np.flatnonzero(~np.isnan(everyone.cells.mode).any(axis=1)))
         if missing is Missing.DROP
@@ -160,7 +175,6 @@ def prediction_sheet(
     )
     columns = [
         *_verdicts(classifier.classes, prediction, alpha, slice(None), "class"),
-        *(_scores(scores) if len(classifier.rules) == 1 else ()),
         Column("flagged", flags, f"Flagged by screening for “{classifier.classes[rule.positive]}”."),
         *_advice(classifier, cells, prediction, monitor),
         Column(
@@ -168,6 +182,7 @@ def prediction_sheet(
             outside_range(classifier, cells),
             "The model has seen nothing like these values.",
         ),
+        *(_scores(scores) if len(classifier.rules) == 1 else ()),
     ]
     if len(usable) < len(table):
         blanks = {"verdict": UNDECIDED, "advice": "Left out: it has a bad cell."}

@@ -79,10 +79,10 @@ def _width(norm_squared: float) -> float:
 
 def shortlist_sheet(pins: Sequence[Pin], best: Pin | None) -> Sheet:
     lines = [
-        (pin.alpha, pin.w2, *pin.support_counts, _width(pin.norm_squared), pin.error, pin.wrong, pin == best)
+        (pin.alpha, pin.w2, *pin.support_counts, _width(pin.norm_squared), pin.slack, pin.wrong, pin == best)
         for pin in pins
     ]
-    return sheet_of("Shortlist", ("α", "w₂", "N⁺", "N⁻", "margin", "error", "wrong", "best"), lines)
+    return sheet_of("Shortlist", ("α", "w₂", "N⁺", "N⁻", "margin", "Σξ", "wrong", "best"), lines)
 
 
 def search_sheet(searches: Sequence[Search], features: Sequence[str]) -> Sheet:
@@ -153,4 +153,6 @@ def method_of(evaluation: Evaluation, tuning: Tuning | None) -> str:
 def confusion_sheet(evaluation: Evaluation, alpha: float) -> Sheet:
     counts = zip((*evaluation.classes, UNDECIDED), evaluation.confusion(alpha).T, strict=True)
     first = Column("true class", np.array(evaluation.classes, dtype=object))
-    return Sheet("Confusion matrix", (first, *(Column(name, values) for name, values in counts)))
+    return Sheet(
+        f"Verdicts of the {evaluation.title}", (first, *(Column(name, values) for name, values in counts))
+    )

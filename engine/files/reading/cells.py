@@ -25,6 +25,8 @@ _MISSING = (
     "na",
     "n/a",
     "n.a.",
+    "nd",
+    "n.d.",
     "nan",
     "null",
     "none",
@@ -32,7 +34,7 @@ _MISSING = (
     "#n/a",
     "<na>",
 )
-_BELOW_LIMIT = r"^(<=? ?(lod|loq|dl|ld|lq|mdl|bg|ng)|bdl|n\.?d\.?)$"
+_BELOW_LIMIT = r"^(<=? ?(lod|loq|dl|ld|lq|mdl|bg|ng)|bdl)$"
 _SPELLINGS = (
     ("[−–]", "-"),
     (r"\+ ?/? ?-", "±"),

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from engine.core.classifier import Classifier
 from engine.core.dataset import Dataset
-from engine.core.edits import Tolerance, new_table, with_tolerance
+from engine.core.edits import Tolerance, column_names, new_table, with_tolerance
 from engine.core.errors import InputError
 from engine.core.monitor import SILENT, Monitor
 from engine.core.table import NumberColumn, Role, Table
@@ -21,6 +21,8 @@ from engine.files.reading.names import bare_part, folded
 from engine.files.reading.options import Part, ReadOptions, Use
 from engine.files.reading.roles import Profile, assign_uses
 from engine.files.reading.tables import Reading, build_table, survey
+
+_UNNAMED = re.compile(r"column \d+")
 
 
 def read_samples(
@@ -52,9 +54,7 @@ def read_samples(
     }
     by_key, label = {name: each for name, each in found.items() if each}, found[classifier.class_column]
     filled = [profile for profile in profiles.values() if profile.filled]
-    if all(re.fullmatch(r"column \d+", name) for name in (*claimed, *profiles)) and len(filled) == len(
-        claimed
-    ):
+    if all(_UNNAMED.fullmatch(name) for name in (*claimed, *profiles)) and len(filled) == len(claimed):
         by_key, label = (
             dict(zip(claimed, filled, strict=True)),
             None,
@@ -118,7 +118,10 @@ def _feature(
             return replace(other, name=name, role=Role.FEATURE)
     if absent:
         listed = " or ".join(f"“{column}”" for column in absent)
-        raise InputError(f"The samples have no column {listed}, which the model needs for “{name}”.")
+        hint = " Columns are matched by name, so include the header row." * any(
+            map(_UNNAMED.fullmatch, column_names(guessed))
+        )
+        raise InputError(f"The samples have no column {listed}, which the model needs for “{name}”.{hint}")
     return join_feature(
         name, Role.FEATURE, {Part(part): by_key[column] for part, column in wanted.items()}, k
     )[0]

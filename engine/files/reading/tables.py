@@ -104,7 +104,10 @@ def _notes(profiles: dict[str, Profile], uses: dict[str, Use], below_limit: int)
     for name, use in uses.items():
         if use.reason:
             reasons[use.reason].append(name)
-    notes = [f"Not a feature, as {reason}: {', '.join(names)}." for reason, names in reasons.items()]
+    notes = [
+        f"{', '.join(f'“{name}”' for name in names)}: not learnt from, as {reason}."
+        for reason, names in reasons.items()
+    ]
     if below_limit:
         notes.append(
             f"Below a detection limit, and read as (0, limit/2, limit): {counted(below_limit, 'cell')}."

@@ -35,8 +35,8 @@ def read_workbook(data: bytes, options: ReadOptions, monitor: Monitor) -> Grid:
     try:
         members = _checked_members(data) if data.startswith(SIGNATURES[0]) else []
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        # calamine knows the merged cells of Excel's formats only.
-        load = partial(book.get_sheet_by_name, load_merged_cells="content.xml" not in members)
+        excel = "content.xml" not in members  # calamine knows the merged cells of those formats only
+        load = partial(book.get_sheet_by_name, load_merged_cells=excel)
         sheet = _choose_sheet(book, load, options.sheet, monitor)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
@@ -59,7 +59,8 @@ def read_workbook(data: bytes, options: ReadOptions, monitor: Monitor) -> Grid:
             [text_array([_text(cell) for cell in column]) for column in zip_longest(*batch, fillvalue="")]
         )
     body = columns_of(batches)
-    _fill_merged(body, sheet, header.body)
+    if excel:
+        _fill_merged(body, sheet, header.body)
     decimal = options.decimal or (
         "."
         if is_tagged(header.names)

@@ -71,7 +71,7 @@ def _find_noise(
     nobody = np.zeros(len(signs), dtype=bool)
     alone = _capped(friends == 0, nobody, signs, friends, distances.mean(axis=1))
     reasons = np.full(len(signs), "", dtype=object)
-    reasons[alone] = f"All of its {count} nearest neighbours are in the other class"
+    reasons[alone] = f"All of its {count} nearest neighbours are in another class"
     kept = np.flatnonzero(~alone)
     fewer = min(count, len(kept) - 1)
     again = np.flatnonzero(~alone & (alone[found].any(axis=1) | (fewer < count)))
@@ -84,7 +84,7 @@ def _find_noise(
         ~alone & (friends / fewer < np.minimum(0.5, class_share)), alone, signs, friends, spread
     )
     wording = [f"Its class has only {q} of its {fewer} nearest neighbours" for q in range(fewer + 1)]
-    wording[0] = f"All of its {fewer} nearest neighbours are in the other class"
+    wording[0] = f"All of its {fewer} nearest neighbours are in another class"
     reasons[outvoted] = np.array(wording, dtype=object)[friends[outvoted]]
     return reasons, friends, np.maximum(friends, 1) / fewer, spread
 

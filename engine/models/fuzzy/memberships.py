@@ -94,7 +94,7 @@ def _crossfit(
             ~seen
         ]
     suspects = np.full(len(signs), "", dtype=object)
-    suspects[margins <= -0.5] = "A model trained without it puts it clearly in the other class"
+    suspects[margins <= -0.5] = "A model trained without it puts it clearly in another class"
     column = Column(
         "held-out score", margins, "The score from a model that did not see the sample. Negative is wrong."
     )

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.core.findings import Finding
+from engine.core.boundaries import Plane
+from engine.core.findings import Finding, Remedy
 from engine.core.monitor import Monitor
 from engine.core.parameters import Settings
 from engine.core.results import RowDetails
@@ -28,7 +29,21 @@ def robust_solver(problem: PairProblem, alpha: float) -> LinearSolver:
 
 def fit_robust(problem: PairProblem, settings: Settings, monitor: Monitor) -> Outcome:
     solution = robust_solver(problem, settings["alpha"]).solve(settings["C"] * problem.weights, monitor)
-    return convex_outcome(solution, problem, settings, RowDetails())
+    outcome = convex_outcome(solution, problem, settings, RowDetails())
+    plane, cells = outcome.boundary, problem.cells
+    if (
+        not isinstance(plane, Plane)
+        or cells.is_crisp
+        or settings["alpha"] == 0
+        or (cells.high - cells.low).dot(np.abs(plane.w)).any()
+    ):
+        return outcome
+    text = (
+        f"At training α = {settings['alpha']:g} the plane uses only features that have no uncertainty, "
+        "so no sample can be undecided. At α = 0 it uses the others too."
+    )
+    finding = Finding("only_crisp", text, (Remedy("Use α = 0", {"alpha": 0.0}),), warning=True)
+    return replace(outcome, findings=(finding,))
 
 
 def choose_alpha(

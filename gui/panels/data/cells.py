@@ -3,7 +3,6 @@
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import (
-    QCompleter,
     QLineEdit,
     QStyle,
     QStyledItemDelegate,
@@ -33,10 +32,6 @@ class CellDelegate(QStyledItemDelegate):
     def createEditor(self, parent: QWidget, _option: QStyleOptionViewItem, index: Index) -> QWidget:
         editor = QLineEdit(parent)
         editor.setAccessibleName("Cell")
-        if self._model.columns[index.column()] is None:
-            completer = QCompleter(list(self._model.table.classes), editor)
-            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-            editor.setCompleter(completer)
         return editor
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -44,10 +39,11 @@ class CellDelegate(QStyledItemDelegate):
         row, column, table = model.order[index.row()], model.columns[index.column()], model.table
         used = table.used[row] and (column is None or column.role is not Role.IGNORED)
         problem = Problem(column.problems[row]) if isinstance(column, NumberColumn) else Problem.NONE
+        awaited = table.used[row] and not table.active[row]
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(area, theme.faded(colours.accent, 0.28))
-        elif problem and used:
+        elif problem and used and not awaited:
             painter.fillRect(area, QColor(colours.error_tint))
         elif model.marked[row]:
             painter.fillRect(area, QColor(colours.tint))
@@ -61,7 +57,7 @@ class CellDelegate(QStyledItemDelegate):
         if isinstance(column, NumberColumn) and not problem:
             self._paint_number(painter, area, column, row, colours)
         else:
-            text = index.data() or ("missing" if problem else "")
+            text = index.data() or ("missing" if problem and not awaited else "")
             if column is None and text:
                 style = int(model.styles[table.labels[row]])
                 painter.fillPath(

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QWidget
 from engine.core.arrays import Ints
 from engine.core.monitor import Monitor
 from engine.core.table import NumberColumn, Table
+from engine.files.arranging import Arrangement
 from engine.files.blocks import copy_block, paste_block, split_block, type_block
 from gui.panels.data.cells import GLYPH, CellDelegate, short
 from gui.panels.data.table_model import TableModel
@@ -154,7 +155,8 @@ class Editor(RowsView):
 
         def done(table: Table) -> None:
             if document.table is before:
-                document.edit(label, lambda _: table)
+                # Rows that a paste adds must not vanish behind a filter.
+                document.edit(label, lambda _: table, Arrangement() if len(table) > len(before) else None)
             else:
                 document.say(
                     Message(
@@ -183,6 +185,15 @@ class Editor(RowsView):
             self.edit(self.currentIndex())
         else:
             super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Tab goes along the row, and past its end leaves the table."""
+        at = self.currentIndex()
+        beside = at.siblingAtColumn(at.column() + (1 if forward else -1))
+        if self.hasFocus() and beside.isValid():
+            self.setCurrentIndex(beside)
+            return True
+        return super().focusNextPrevChild(forward)
 
     def closeEditor(self, editor: QWidget, hint: _Hint) -> None:
         """As in a spreadsheet, Enter goes down."""

@@ -97,7 +97,7 @@ class DataPanel(Panel):
             self._counts.setText(
                 f"{shown}{counted(len(table), 'row')}, {counted(len(table.features), 'feature')}"
             )
-            bad = sum(np.count_nonzero(feature.problems * table.used) for feature in table.features)
+            bad = sum(np.count_nonzero(feature.problems * table.active) for feature in table.features)
             retitle(self._problems, f"{counted(bad, 'bad cell')}: go to the next")
             for widget in (self._problems, self._only):
                 widget.setVisible(bool(bad) or arrangement.only_problems)

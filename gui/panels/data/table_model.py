@@ -46,7 +46,7 @@ class TableModel(RowsModel):
         self.headings, self.columns = headings, edits.layout(table)
         self._widest = {column: self._widest[column] for column in table.numbers if column in self._widest}
         # Results leave out classes that have no rows, and colours must agree with theirs.
-        present = np.bincount(table.labels[table.used] + 1, minlength=len(table.classes) + 1)[1:] > 0
+        present = table.counts > 0
         self.styles = np.append(np.where(present, np.cumsum(present) - 1, -1), -1)
         if moved:
             self.endResetModel()
