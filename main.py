@@ -4,9 +4,18 @@ import os
 import sys
 
 
+class _WithoutPandas:
+    """Penumbra does not use pandas, but pyarrow loads it wherever it is installed, and that is slow."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
+
+
 def main() -> int:
     # The engine spreads its own work over the cores. Starting BLAS's pools would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.meta_path.insert(0, _WithoutPandas())
     from engine import cli
 
     argv = sys.argv[1:]

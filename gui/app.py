@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -65,6 +66,12 @@ def run_window(argv: Sequence[str]) -> int:
         options = read_options(arguments)
     except InputError as error:
         print(f"penumbra: {error}", file=sys.stderr)
+        return 2
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(os.environ):
+        print(
+            "penumbra: There is no display to open the window on. “penumbra --help” lists the commands that need none.",
+            file=sys.stderr,
+        )
         return 2
     app = QApplication(sys.argv[:1])
     if arguments.self_test:

@@ -44,7 +44,7 @@ used = lambda entries: [entry for entry in entries if not UNUSED_FILES.search(en
 archive = PYZ(analysis.pure)
 programs = [EXE(archive, analysis.scripts, exclude_binaries=True, name="penumbra", icon=icon)]
 if sys.platform != "linux":  # a second program, which opens no console
-    programs.append(EXE(archive, analysis.scripts, exclude_binaries=True, name="penumbra-window", icon=icon, console=False))
+    programs.append(EXE(archive, analysis.scripts, exclude_binaries=True, name="penumbra-window", icon=icon, console=False, argv_emulation=True))
 folder = COLLECT(*programs, used(analysis.binaries), used(analysis.datas), name="penumbra")
 if sys.platform == "darwin":
     kinds = [{"CFBundleTypeName": "Penumbra project", "CFBundleTypeExtensions": ["penumbra"], "CFBundleTypeRole": "Editor"}]

@@ -31,10 +31,8 @@ def with_present_classes(dataset: Dataset) -> Dataset:
 
 def class_pairs(classes: Sequence[str], counts: Ints, positive: str | None) -> list[tuple[int, int]]:
     """(positive, negative) for every pair."""
-    order = by_positivity(classes, counts, positive)
-    return [
-        (a, b) if order.index(a) < order.index(b) else (b, a) for a, b in combinations(range(len(classes)), 2)
-    ]
+    rank = np.argsort(by_positivity(classes, counts, positive)).tolist()
+    return [(a, b) if rank[a] < rank[b] else (b, a) for a, b in combinations(range(len(classes)), 2)]
 
 
 def by_positivity(classes: Sequence[str], counts: Ints, positive: str | None) -> list[int]:

@@ -89,6 +89,8 @@ class Training(Sequence[PairProblem]):
         standard = self.settings["scale"] == "standard"
         self.scaling = Scaling.standard(seen.mode[labelled]) if standard else Scaling.identity(seen.shape[1])
         self._scaled = seen.map(self.scaling.apply) if standard else seen
+        self._members = [np.flatnonzero(dataset.labels == code) for code in range(len(counts))]
+        self._unlabelled = np.flatnonzero(dataset.labels == NO_CLASS)
         balanced = self.settings["class_weight"] == "balanced"
         self._weights = counts.sum() / (len(counts) * counts) if balanced else np.ones(len(counts))
 
@@ -117,8 +119,10 @@ class Training(Sequence[PairProblem]):
         )
 
     def _rows(self, pair: int) -> Ints:
-        positive, negative = self.pairs[pair]
-        return np.flatnonzero((self.dataset.labels == positive) | (self.dataset.labels == negative))
+        """With many classes, merging two short lists is far less work than a pass over all labels."""
+        if len(self.dataset.classes) == 2:
+            return np.flatnonzero(self.dataset.labels != NO_CLASS)
+        return np.sort(np.concatenate([self._members[code] for code in self.pairs[pair]]), kind="stable")
 
     def under(self, changes: Settings) -> "Training":
         """The same preparation under changed settings, which must not touch scaling or weights."""
@@ -137,6 +141,7 @@ class Training(Sequence[PairProblem]):
         other.dataset = with_present_classes(self.dataset.take(rows))
         other.pairs = [(0, 1) if positive < negative else (1, 0)]
         other._cells, other._scaled = self._cells[rows], self._scaled[rows]
+        other._unlabelled = np.flatnonzero(other.dataset.labels == NO_CLASS)
         other._weights = self._weights[sorted((positive, negative))]
         return other
 
@@ -173,7 +178,7 @@ class Training(Sequence[PairProblem]):
     def _describe(self, pair: int, outcome: Outcome, monitor: Monitor) -> PairFit:
         (positive, negative), labels = self.pairs[pair], self.dataset.labels
         trained = self._rows(pair)
-        rows = np.concatenate([trained, np.flatnonzero(labels == NO_CLASS)])
+        rows = np.concatenate([trained, self._unlabelled])
         signs = (labels[rows] == positive).astype(float) - (labels[rows] == negative)
         fit = PairFit(
             positive,

@@ -14,7 +14,9 @@ _RESTARTS = 3
 
 def refine(cost: Cost, start: Floats, max_steps: int, monitor: Monitor) -> Floats:
     """A point no worse than `start`. `cost` returns the value and one gradient."""
-    point, (value, gradient) = start, cost(start)
+    # Exactly on a kink, as a convex solution often is, the gradient may lead nowhere.
+    point = start + 1e-5 * np.cos(np.arange(1, len(start) + 1))
+    value, gradient = cost(point)
     before, restarts = value, 0
     inverse = _cautious(gradient)
     for step in range(max_steps):
@@ -34,7 +36,7 @@ def refine(cost: Cost, start: Floats, max_steps: int, monitor: Monitor) -> Float
         if before - value < 1e-9 or restarts == _RESTARTS:
             break
         before, restarts, inverse = value, restarts + 1, _cautious(gradient)
-    return point
+    return point if value < cost(start)[0] else start
 
 
 def _cautious(gradient: Floats) -> Floats:

@@ -205,7 +205,7 @@ class EvaluatePanel(Panel):
         )
         offer(self._whose, dict(enumerate(each.title for each in evaluations)), self._whose.currentData())
         self._matrix.show_sheet(confusion_sheet(evaluations[self._whose.currentData()], alpha))
-        self._matrix.setMinimumWidth(min(self._matrix.horizontalHeader().length() + 4, 330))
+        self._matrix.setMinimumWidth(min(self._matrix.horizontalHeader().length() + 4, 360))
         for plot in (self._roc, self._decided):
             plot.show_evaluations(evaluations, alpha)
 

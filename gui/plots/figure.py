@@ -1,13 +1,13 @@
 """What every plot shares: axes, a legend, the colours, and a menu."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QPen
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QPen
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from engine.core.arrays import Floats
@@ -25,7 +25,8 @@ _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
 def pen(colour: Any, width: float = 1.0, style: Qt.PenStyle = SOLID) -> QPen:
-    return pg.mkPen(colour, width=width, style=style)
+    """pyqtgraph counts widths in the screen's own pixels, which are small on a dense screen."""
+    return pg.mkPen(colour, width=width * QGuiApplication.primaryScreen().devicePixelRatio(), style=style)
 
 
 def extent(*values: Floats) -> tuple[float, float]:
@@ -60,6 +61,8 @@ class Figure(pg.GraphicsLayoutWidget):
         self.box = box or pg.ViewBox(enableMenu=False)
         self.plot = self.addPlot(1, 0, viewBox=self.box, enableMenu=False)
         self.plot.hideButtons()
+        for axis in map(self.plot.getAxis, ("left", "bottom")):
+            axis.setStyle(maxTickLevel=1, maxTextLevel=1)
         self._home = ((0.0, 1.0), (0.0, 1.0))
         self._labels = ("", "")
         self._painted_in: theme.Colours | None = None
@@ -79,8 +82,6 @@ class Figure(pg.GraphicsLayoutWidget):
                 axis = self.plot.getAxis(side)
                 axis.setPen(colours.line)
                 axis.setTextPen(colours.muted)
-                axis.enableAutoSIPrefix(False)
-                axis.setStyle(maxTickLevel=1, maxTextLevel=1)
             self._show_labels()
         self.draw()
 
@@ -91,7 +92,28 @@ class Figure(pg.GraphicsLayoutWidget):
 
     def _show_labels(self) -> None:
         for side, text in zip(("bottom", "left"), self._labels, strict=True):
-            self.plot.setLabel(side, html.escape(text), color=self.colours.text)
+            # With any range for SI prefixes, pyqtgraph would scale small numbers by 1,000.
+            self.plot.setLabel(side, html.escape(text), color=self.colours.text, siPrefixEnableRanges=())
+
+    def warp_axis(
+        self, side: str, forward: Callable[[Floats], Floats], back: Callable[[Floats], Floats]
+    ) -> None:
+        """Label an axis whose values are drawn through `forward`, at round numbers, as many as fit."""
+        decades = 10.0 ** np.arange(-12, 13)
+        steps = (1, 3, 2, 5, 1.5, 7, 4, 6, 8, 9, 2.5, 1.2, 1.8)
+        rounds = np.concatenate([[0], *(sign * step * decades[::-1] for step in steps for sign in (1, -1))])
+
+        def values(low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
+            with np.errstate(all="ignore"):
+                places = forward(rounds)
+            room, ticks = (high - low) / max(pixels, 1) * (36 if side == "bottom" else 22), list[float]()
+            for place in places[(places >= low) & (places <= high)].tolist():
+                ticks += [place] * all(abs(place - tick) > room for tick in ticks)
+            return [(1.0, ticks)]
+
+        axis = self.plot.getAxis(side)
+        axis.tickValues = values
+        axis.tickStrings = lambda ticks, *_: [f"{value:.4g}" for value in back(np.array(ticks))]
 
     def describe(self, entries: Sequence[Entry]) -> None:
         self.legend.show_entries(entries, self.colours)

@@ -22,16 +22,6 @@ def _log_width(norm_squared: Floats | float) -> Floats:
     return np.log10(2 / np.where(norms > 0, norms, np.nan))
 
 
-def _log_ticks(low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
-    """Round numbers on a log axis, as many as fit."""
-    decades = np.arange(max(np.floor(low), -20), min(np.ceil(high), 20) + 1)[:, None]
-    for steps in (np.arange(1, 10, 0.2), np.arange(1, 10), (1, 2, 5), (1, 3), (1,)):
-        ticks = [tick for tick in (decades + np.log10(steps)).ravel() if low <= tick <= high]
-        if len(ticks) < 2 or np.diff(ticks).min() * pixels / (high - low) > 34:
-            break
-    return [(1.0, ticks)]
-
-
 class _AlongFront(Figure):
     """Clicking, dragging or an arrow key `chose`s a point of the front."""
 
@@ -43,8 +33,7 @@ class _AlongFront(Figure):
         self.current: Pin | None = None
         self._place = -1
         self.label_axes("Margin width 2/‖w‖", y_label)
-        self.plot.getAxis("bottom").tickValues = _log_ticks
-        self.plot.getAxis("bottom").tickStrings = lambda values, *_: [f"{10**value:.3g}" for value in values]
+        self.warp_axis("bottom", np.log10, lambda ticks: 10**ticks)
         self.box.grab = lambda _position: True
         self.box.clicked.connect(self._point_at)
         self.box.dragged.connect(self._point_at)

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
+from PySide6.QtGui import QPen
 
+from engine.core.arrays import Floats
 from engine.core.search import Search
 from gui import theme
 from gui.plots.figure import DASHED, SOLID, Figure, extent, pen
@@ -21,44 +23,55 @@ class _SearchPlot(Figure):
         if runs:
             self.redraw()
 
-    def curves(self, part: str) -> list[Entry]:
-        entries = []
-        for place, run in enumerate(self.runs):
+
+class _HistoryPlot(_SearchPlot):
+    """Most of a search happens early and far from its end, so both axes give small values more room."""
+
+    def __init__(self, title: str, y_label: str) -> None:
+        super().__init__(title)
+        self._unit = 1.0
+        self.label_axes("Iteration", y_label)
+        self.warp_axis("bottom", np.log10, lambda ticks: 10**ticks)
+        self.warp_axis("left", self._height, lambda ticks: self._unit * np.sinh(ticks))
+
+    def _height(self, values: Floats) -> Floats:
+        return np.arcsinh(values / self._unit)
+
+    def trace(self, values: Floats, style: QPen, whole: bool = False) -> None:
+        shown = values if whole else values[: self.step + 1]
+        self.line(np.log10(np.arange(1, len(shown) + 1)), self._height(shown), style)
+
+    def curves(self, part: str, *others: Floats) -> list[Entry]:
+        self.plot.clear()
+        series, entries = [getattr(run, part) for run in self.runs], []
+        self._unit = float(np.abs(series[-1]).max()) or 1.0
+        for place, (run, values) in enumerate(zip(self.runs, series, strict=True)):
             current = run is self.runs[-1]
-            values = getattr(run, part)[: self.step + 1 if current else None]
             colour = self.colours.accent if current else self.colours.of_class(place + 1)
-            self.line(np.arange(1, len(values) + 1), values, pen(colour, 2 if current else 1))
+            self.trace(values, pen(colour, 2 if current else 1), whole=not current)
             entries.append(Entry(f"α = {run.alpha:g}", colour, line=SOLID))
+        iterations = np.log10([1, max(run.planned for run in self.runs)])
+        self.frame(extent(iterations), extent(*map(self._height, (*series, *others))))
         return entries
 
-    def frame_values(self, *values: np.ndarray) -> None:
-        self.frame((0, max(run.planned for run in self.runs)), extent(*values))
 
-
-class FitnessPlot(_SearchPlot):
+class FitnessPlot(_HistoryPlot):
     def __init__(self) -> None:
-        super().__init__("Fitness by iteration")
-        self.label_axes("Iteration", "Fitness (lower is better)")
+        super().__init__("Fitness by iteration", "Fitness (lower is better)")
 
     def draw(self) -> None:
-        self.plot.clear()
         mean = self.runs[-1].mean
-        self.line(np.arange(1, self.step + 2), mean[: self.step + 1], pen(self.colours.muted, 1, DASHED))
-        best = [Entry(f"Best, {entry.text}", entry.colour, line=SOLID) for entry in self.curves("best")]
+        best = [Entry(f"Best, {entry.text}", entry.colour, line=SOLID) for entry in self.curves("best", mean)]
+        self.trace(mean, pen(self.colours.muted, 1, DASHED))
         self.describe([*best, Entry("Swarm mean", self.colours.muted, line=DASHED)])
-        # The first means are far worse than anything later, and would flatten the rest.
-        self.frame_values(*(run.best for run in self.runs), np.minimum(mean, np.quantile(mean, 0.9)))
 
 
-class ViolationPlot(_SearchPlot):
+class ViolationPlot(_HistoryPlot):
     def __init__(self) -> None:
-        super().__init__("Constraint violation")
-        self.label_axes("Iteration", "Constraint violation")
+        super().__init__("Constraint violation", "Constraint violation")
 
     def draw(self) -> None:
-        self.plot.clear()
-        self.describe(self.curves("violation"))
-        self.frame_values(np.zeros(1), *(run.violation for run in self.runs))
+        self.describe(self.curves("violation", np.zeros(1)))
 
 
 class ParticlePlot(_SearchPlot):

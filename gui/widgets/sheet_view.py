@@ -123,8 +123,12 @@ class SheetView(RowsView):
                 if column.values.dtype == object
                 else column.values[:10]
             )
-            texts = [column.name + "  ", *map(cell_text, sample), *map(cell_text, column.values[-3:])]
-            self.setColumnWidth(place, min(max(map(metrics.horizontalAdvance, texts)) + 18, 440))
+            texts = [
+                column.name + "  " * self.horizontalHeader().isSortIndicatorShown(),
+                *map(cell_text, sample),
+                *map(cell_text, column.values[-3:]),
+            ]
+            self.setColumnWidth(place, min(max(map(metrics.horizontalAdvance, texts)) + 16, 440))
 
     def sort_by(self, place: int) -> None:
         name = self._model.headings[place]

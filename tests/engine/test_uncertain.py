@@ -29,7 +29,7 @@ def test_reference_table_for_fifty_seeds(objective, alpha, value, w, b):
     for seed in range(50):
         pair = fit(iris24(), objective=objective, alpha=alpha, scale="none", seed=seed).pairs[0]
         assert pair.objective == pytest.approx(value, abs=1e-5)
-        assert [*pair.rule.boundary.w, pair.rule.boundary.b] == pytest.approx([*w, b], abs=1e-3)
+        assert [*pair.rule.boundary.w, pair.rule.boundary.b] == pytest.approx([*w, b], abs=1e-4)
 
 
 def test_hard_is_infeasible_at_the_papers_alpha_and_its_remedy_works():

@@ -130,6 +130,14 @@ def test_the_plots_follow_the_scheme(paper):
         assert paper.find("Decision plot").viewport().grab().toImage().pixelColor(1, 1).name() == colours.base
 
 
+def test_an_axis_of_small_numbers_keeps_them_through_a_change_of_scheme(paper):
+    paper.tab("Swarm")
+    axis = paper.find("Particles", Figure).plot.getAxis("left")
+    for name in ("Dark", "Light"):
+        paper.menu(f"View > Colours > {name}")
+        assert (axis.autoSIPrefixScale, axis.range[1] < 1) == (1, True)
+
+
 def test_contours_and_slices():
     x = np.linspace(-2, 2, 60)
     (ring,) = chains(contour(Field(x, x, x**2 + x[:, None] ** 2), 1))

@@ -91,7 +91,7 @@ def _improve(
         safe = convex if landscape.required(convex).min() > 0 else unit_normals(feasible)
         candidates = [_made_feasible(landscape, plane, safe) for plane in candidates]
     swarm_cost, convex_cost = (landscape.cost(plane, 0)[0] for plane in candidates)
-    convex_won = convex_cost < swarm_cost - 1e-7
+    convex_won = convex_cost < swarm_cost - 1e-9 * (1 + abs(swarm_cost))
     plane = candidates[convex_won]
     origin = "convex start, which beat the swarm's best" if convex_won else "swarm's best"
     findings = (

@@ -57,6 +57,9 @@ class Editor(RowsView):
             self.selectionModel().setCurrentIndex(at, QItemSelectionModel.SelectionFlag.NoUpdate)
             self.verticalScrollBar().setValue(scrolled[0])
             self.horizontalScrollBar().setValue(scrolled[1])
+        if fresh:
+            self.scrollToTop()
+            self.horizontalScrollBar().setValue(0)
         self.following = False
         for each in range(len(model.headings)):
             self.setColumnWidth(each, self._widths.get(self._width_key(each)) or self._usual_width(each))

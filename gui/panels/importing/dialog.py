@@ -253,7 +253,7 @@ class ImportDialog(QDialog):
         classes = ", ".join(table.classes[:5]) + ", …" * (len(table.classes) > 5)
         self._summary.setText(
             f"{counted(len(table), 'row')}, {counted(len(table.features), 'feature')} ({uncertain} with uncertainty), "
-            f"{counted(bad, 'bad cell')}. Classes: {classes[:100] or 'none'}."
+            f"{counted(bad, 'bad cell')}. Classes of “{table.class_column}”: {classes[:100] or 'none'}."
         )
         self._notes.setText("\n".join(note[:250] for note in reading.notes[:5]))
         no_class = Message(
