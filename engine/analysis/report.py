@@ -80,7 +80,7 @@ def report_sections(
 
 def _verdicts(predictions: Sheet) -> Sheet:
     return replace(
-        predictions, columns=tuple(column for column in predictions.columns if column.name != "advice")
+        predictions, columns=tuple(column for column in predictions.columns if column.name not in ("advice", "shrink by"))
     )
 
 

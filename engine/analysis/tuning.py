@@ -58,7 +58,7 @@ def score_grid(
     def run(line: tuple[int, ...], fold: int) -> Floats:
         fixed = {name: each[place] for (name, each), place in zip(others, line, strict=True)}
         held = fold_of == fold
-        training = Training(dataset.take(~held), replace(request, settings={**request.settings, **fixed}))
+        training = Training(dataset.take(~held), Request(request.model, {**request.settings, **fixed}))
         unseen, scores = dataset.take(held), []
         with one_of_many():
             for result in results_along(training, [{first: value} for value in values], monitor.quiet()):
@@ -85,9 +85,8 @@ def validate_front(training: Training, front: Front, monitor: Monitor = SILENT) 
         np.abs(costs[:, None] - np.linspace(costs[0], costs[-1], _FRONT_POINTS)).argmin(axis=0)
     )
     dataset = labelled(training.narrowed(front.pair).dataset)
-    request = replace(front.request, positive=None)
     scores = np.full(len(costs), np.nan)
     scores[places] = score_grid(
-        dataset, request, {"w2": [front.points[place].w2 for place in places]}, FOLDS, monitor
+        dataset, front.request, {"w2": [front.points[place].w2 for place in places]}, FOLDS, monitor
     ).scores
     return front if np.isnan(scores).all() else replace(front, validated=scores)

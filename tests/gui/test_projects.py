@@ -4,6 +4,7 @@ from pathlib import Path
 
 from engine.files.project_file import load_project
 from gui.state import folders, storage
+from tests.gui.driver import User
 from tests.tables import plain
 
 
@@ -74,6 +75,16 @@ def test_work_is_recovered_after_a_crash(user):
     assert len(list(storage.recovery_folder().glob("*.penumbra"))) == 1
     user.window.close()
     assert not list(storage.recovery_folder().iterdir())
+
+
+def test_the_layout_is_remembered(paper, monkeypatch):
+    paper.window.workspace.splitter.moveSplitter(450, 1)
+    share = paper.window.workspace.data.width() / paper.window.width()
+    paper.window.close()
+    again = User(monkeypatch.setattr)
+    again.click("New table")
+    assert again.window.workspace.data.width() / again.window.width() == pytest.approx(share, abs=0.01) != 395 / 1366
+    again.close()
 
 
 def test_an_unexpected_error_is_logged_and_loses_nothing(paper, caplog):
