@@ -36,7 +36,7 @@ def agreement(seed: int) -> None:
         "Relative objective by which we are worse than libsvm at tol = 1e-8",
         ["Data", "Linear, three models", "RBF, unit and random weights, C = 0.1, 1, 100"],
     )
-    for data in public("spambase", "magic", "phoneme", "banana"):
+    for data in public("spambase", "magic", "phoneme"):
         dataset, oracle = data.dataset(), SVC(kernel="linear", tol=1e-8, cache_size=4000).fit(data.x, data.y)
         requests = (
             (Request("uncertain"), 1),

@@ -80,7 +80,8 @@ def report_sections(
 
 def _verdicts(predictions: Sheet) -> Sheet:
     return replace(
-        predictions, columns=tuple(column for column in predictions.columns if column.name not in ("advice", "shrink by"))
+        predictions,
+        columns=tuple(column for column in predictions.columns if column.name not in ("advice", "shrink by")),
     )
 
 

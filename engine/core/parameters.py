@@ -28,7 +28,6 @@ class Parameter:
     high: float = 1.0
     whole: bool = False
     odd: bool = False
-    logarithmic: bool = False
     advanced: bool = False
     presets: Mapping[str, float] | None = None
     retrain: bool = True

@@ -15,7 +15,6 @@ COST = Parameter(
     1.0,
     low=1e-6,
     high=1e9,
-    logarithmic=True,
 )
 
 KERNEL = (
@@ -33,7 +32,6 @@ KERNEL = (
         AUTO,
         low=1e-12,
         high=1e6,
-        logarithmic=True,
         applies=lambda settings: settings["kernel"] != "linear",
     ),
     Parameter(

@@ -15,6 +15,7 @@ from engine.core.monitor import Monitor
 from engine.solvers.dense import factorise, gram
 
 _MAX_STEPS = 150
+_MAX_WARM_STEPS = 40
 
 Direction = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
@@ -70,18 +71,20 @@ class _NewtonSystem:
         return direction
 
 
-def solve_hinge(rows: Floats, costs: Floats, bounded: int, gap: float, monitor: Monitor) -> Optimum:
-    """`rows` is A (n, m), `costs` are positive, and `bounded` is k."""
+def solve_hinge(
+    rows: Floats, costs: Floats, bounded: int, near: Floats | None, gap: float, monitor: Monitor
+) -> Optimum:
+    """`rows` is A (n, m), `costs` are positive, and `bounded` is k. `near` is a guess at θ."""
     n, k = len(rows), bounded
     system = _NewtonSystem(rows, bounded, monitor)
     columns = system.columns
     sizes = np.abs(columns).mean(axis=1) + 1e-300
     ridge = np.append(np.ones(len(columns) - 1), 0.0)
-    theta, primal, dual = _start(columns, sizes, costs, k)
+    theta, primal, dual = _start(columns, sizes, costs, k, near)
     share = np.concatenate([costs, costs, np.full(k, costs.mean())]) / costs.mean()
     total_share = share.sum()
     best = (np.inf, theta, primal, dual)
-    for step in range(_MAX_STEPS):
+    for step in range(_MAX_STEPS if near is None else _MAX_WARM_STEPS):
         residual = columns @ dual[:n] - ridge * theta
         residual[:k] += dual[2 * n :]
         drift = 1 + primal[:n] - primal[n : 2 * n] - theta @ columns
@@ -106,16 +109,29 @@ def solve_hinge(rows: Floats, costs: Floats, bounded: int, gap: float, monitor: 
         d_theta, d_primal, d_dual = _newton(direction, residual, drift, ratio, target / dual - primal)
         length = min(1.0, (0.99 if error > 1e-3 else 0.999) * _room(primal, d_primal, dual, d_dual))
         theta, primal, dual = theta + length * d_theta, primal + length * d_primal, dual + length * d_dual
-    return _finish(sizes, costs, k, *best[1:], converged=best[0] <= max(gap, 1e-7))
+    converged = best[0] <= max(gap, 1e-7)
+    if near is not None and not converged:  # a poor guess is worse than none
+        return solve_hinge(rows, costs, bounded, None, gap, monitor)
+    return _finish(sizes, costs, k, *best[1:], converged=converged)
 
 
-def _start(columns: Floats, sizes: Floats, costs: Floats, k: int) -> tuple[Floats, Floats, Floats]:
-    """A point that meets every condition but stationarity and slackness, as all later ones do."""
-    theta = np.zeros(len(columns))
-    theta[:k] = 1 / (k * sizes[:k] + costs.mean() ** -0.5)
+def _start(
+    columns: Floats, sizes: Floats, costs: Floats, k: int, near: Floats | None
+) -> tuple[Floats, Floats, Floats]:
+    """A point that meets every condition but stationarity, with sᵢλᵢ = ξᵢμᵢ = τ·cᵢ.
+
+    From a θ that is `near` the optimum, τ is the size of the shortfalls that are still in doubt.
+    """
+    theta = np.zeros(len(columns)) if near is None else near.copy()
+    tau = 0.7
+    if near is not None:
+        doubtful = min(2 * len(theta), len(costs) // 2)
+        tau = float(np.clip(0.2 * np.partition(np.abs(1 - theta @ columns), doubtful)[doubtful], 1e-4, tau))
+    theta[:k] = np.maximum(theta[:k], 0) + tau / (k * sizes[:k] + costs.mean() ** -0.5)
     shortfall = 1 - theta @ columns
-    primal = np.concatenate([np.maximum(-shortfall, 0) + 1, np.maximum(shortfall, 0) + 1, theta[:k]])
-    return theta, primal, np.concatenate([costs / 2, costs / 2, costs.mean() / theta[:k]])
+    spare = tau + 2 * tau**2 / (np.hypot(shortfall, 2 * tau) + np.abs(shortfall))
+    primal = np.concatenate([np.maximum(-shortfall, 0) + spare, np.maximum(shortfall, 0) + spare, theta[:k]])
+    return theta, primal, tau * np.concatenate([costs, costs, np.full(k, costs.mean())]) / primal
 
 
 def _newton(

@@ -60,11 +60,11 @@ class LinearSolver:
         # The last steps are cheap, and the support vectors are only clear once they are taken.
         gap = min(gap or _GAP, _GAP)
         few = 40 + int(1.5 * rows.shape[1])
+        thetas = [self._theta(each.boundary) for each in near if isinstance(each.boundary, Plane)]
+        start = np.average(thetas, axis=0, weights=blend(near, costs)) if thetas else None
         if len(rows) < 500 + 2 * few:
-            optimum = solve_hinge(rows, paid, self._bounded, gap, monitor)
+            optimum = solve_hinge(rows, paid, self._bounded, start, gap, monitor)
         else:
-            thetas = [self._theta(each.boundary) for each in near if isinstance(each.boundary, Plane)]
-            start = np.average(thetas, axis=0, weights=blend(near, costs)) if thetas else None
             optimum = self._by_working_set(rows, signs, paid, start, few, gap, monitor)
         multipliers = np.zeros(len(costs))
         multipliers[used] = optimum.multipliers
@@ -94,13 +94,13 @@ class LinearSolver:
         gap: float,
         monitor: Monitor,
     ) -> Optimum:
-        shortfall, width = guess(rows, costs, self._bounded, near, few, monitor.part(0, 0.5))
+        near, shortfall, width = guess(rows, costs, self._bounded, near, few, monitor.part(0, 0.5))
         inside, distance = shortfall > 0, np.abs(shortfall)
         working = distance < 0.75 * width
         size = max(int(1.3 * few) + 40, int(working.sum()))
         while True:
             working |= distance <= np.partition(distance, min(size, len(rows) - 1))[min(size, len(rows) - 1)]
-            optimum = self._with_means(rows, signs, costs, working, inside, gap, monitor.part(0.5, 1))
+            optimum = self._with_means(rows, signs, costs, working, inside, near, gap, monitor.part(0.5, 1))
             shortfall = 1 - rows @ optimum.theta
             crossed = ~working & np.where(inside, shortfall < -1e-9, shortfall > 1e-9)
             count = np.count_nonzero(crossed)
@@ -118,6 +118,7 @@ class LinearSolver:
         costs: Floats,
         working: Bools,
         inside: Bools,
+        near: Floats,
         gap: float,
         monitor: Monitor,
     ) -> Optimum:
@@ -131,7 +132,12 @@ class LinearSolver:
         totals = groups.sum(axis=1)
         means = groups @ rows / totals[:, None]
         part = solve_hinge(
-            np.vstack([rows[working], means]), np.append(costs[working], totals), self._bounded, gap, monitor
+            np.vstack([rows[working], means]),
+            np.append(costs[working], totals),
+            self._bounded,
+            near,
+            gap,
+            monitor,
         )
         count = int(working.sum())
         multipliers = part.multipliers[count:] / totals @ groups

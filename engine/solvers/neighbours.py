@@ -39,9 +39,8 @@ def nearest(
 def _by_tree(queries: Floats, known: Floats, count: int, monitor: Monitor) -> tuple[Ints, Floats]:
     # Identical rows cannot be split, and a leaf of thousands would make the search quadratic.
     kept = _without_surplus_copies(known, count)
-    # Rows that are close in space are put close in memory, which matters once they outgrow the cache.
-    kept = kept[KDTree(known[kept], leafsize=48).indices]
-    tree, order = KDTree(known[kept], leafsize=48), KDTree(queries, leafsize=48).indices
+    kept, order = kept[_by_place(known[kept])], _by_place(queries)
+    tree = KDTree(known[kept], leafsize=32)
     found, squares = np.empty((len(queries), count), dtype=np.int64), np.empty((len(queries), count))
 
     def query(rows: slice) -> None:
@@ -51,6 +50,11 @@ def _by_tree(queries: Floats, known: Floats, count: int, monitor: Monitor) -> tu
 
     spread(query, blocks(len(queries), 200))
     return found, squares
+
+
+def _by_place(points: Floats) -> Ints:
+    """An order that puts rows close in space close in memory. It matters once they outgrow the cache."""
+    return KDTree(points, leafsize=48).indices if points.size > 100_000 else np.arange(len(points))
 
 
 def _without_surplus_copies(points: Floats, count: int) -> Ints:

@@ -18,8 +18,8 @@ _NARROWEST = 1e-4
 
 def guess(
     rows: Floats, costs: Floats, bounded: int, start: Floats | None, few: int, monitor: Monitor
-) -> tuple[Floats, float]:
-    """The shortfalls at the guess, and the last band's width. It aims at `few` rows in the band."""
+) -> tuple[Floats, Floats, float]:
+    """θ, its shortfalls, and the last band's width. It aims at `few` rows in the band."""
     count, size = rows.shape
     ridge = np.append(np.ones(size - 1), 0.0)
     # Sign bounds become steep walls, which is near enough for a guess.
@@ -54,7 +54,7 @@ def guess(
                 break
         elif moved < 0.25:
             width *= min(0.6, max(0.25, 0.8 * few / len(band)))
-    return shortfall, width
+    return theta, shortfall, width
 
 
 def _kth(values: Floats, k: int) -> float:

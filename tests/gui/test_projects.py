@@ -83,7 +83,11 @@ def test_the_layout_is_remembered(paper, monkeypatch):
     paper.window.close()
     again = User(monkeypatch.setattr)
     again.click("New table")
-    assert again.window.workspace.data.width() / again.window.width() == pytest.approx(share, abs=0.01) != 395 / 1366
+    assert (
+        again.window.workspace.data.width() / again.window.width()
+        == pytest.approx(share, abs=0.01)
+        != 395 / 1366
+    )
     again.close()
 
 

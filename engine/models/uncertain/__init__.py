@@ -99,7 +99,6 @@ _PARAMETERS = (
         0.5,
         low=0.001,
         high=100,
-        logarithmic=True,
         advanced=True,
         applies=_searches,
     ),
