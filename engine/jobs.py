@@ -31,10 +31,6 @@ class Job(Generic[T]):
     def finished(self) -> bool:
         return not self._thread.is_alive()
 
-    @property
-    def cancelled(self) -> bool:
-        return self._stop.is_set()
-
     def cancel(self) -> None:
         self._stop.set()
 

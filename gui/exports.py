@@ -20,7 +20,11 @@ Maker = Callable[[], Sheet]
 
 def available_sheets(document: Document) -> dict[str, Maker | None]:
     """Each table by its title, with what makes it if there is something to make it from."""
-    project, shown, predictions = document.project, document.shown, document.predictions
+    project, shown, predictions = (
+        document.project.for_pair(document.pair),
+        document.shown,
+        document.predictions,
+    )
     usable = shown if shown and shown[0].classifier else None
     result = project.result
     searches = [

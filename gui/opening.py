@@ -123,7 +123,7 @@ class Opener(QObject):
         document.tab_wanted.emit("Decision")
         if isinstance(source, Path):
             folders.remember(source)
-        if options is not None:
+        if options is not None and not document.offers_recovery:
             text = " ".join(
                 [
                     f"The class is “{reading.table.class_column}”."

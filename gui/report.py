@@ -39,7 +39,7 @@ def export_report(parent: QWidget, document: Document) -> None:
 
 def write_report(document: Document, path: Path) -> None:
     """Of the current model. An evaluation of other data or settings is not its evaluation, and is left out."""
-    project, pair, title = document.project, document.pair, document.title
+    project, pair, title = document.project.for_pair(document.pair), document.pair, document.title
     if difference(project.evaluation_basis, project.result_basis):
         project = replace(project, evaluations=(), tuning=None)
     alpha = document.evaluation_alpha if project.evaluations else 1.0

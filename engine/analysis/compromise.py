@@ -33,6 +33,7 @@ def pin_of(result: Result, pair: int, front: Front) -> Pin | None:
         float(front.weights @ slack),
         float(slack.sum()),
         int((margins <= 0).sum()),
+        front.pair,
     )
 
 

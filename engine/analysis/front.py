@@ -15,9 +15,10 @@ import numpy as np
 from engine.core.errors import InputError
 from engine.core.front import Front, FrontPoint
 from engine.core.monitor import SILENT, Monitor
-from engine.core.results import Result
+from engine.core.results import Request, Result
 from engine.core.threads import single_blas, spread
 from engine.models.convex import is_flat, solver_for, weighted_outcome
+from engine.models.registry import changed_settings
 from engine.models.settings import kernel_of
 from engine.models.spec import Weighted, Weighting
 from engine.models.training import Training
@@ -37,6 +38,12 @@ def trace_front(
         raise InputError("The front's range of C must rise, and lie within 0.000001 to 1,000,000.")
     with single_blas():
         return _Tracer(training, pair, span, monitor).trace()
+
+
+def same_front(then: Request, now: Request) -> bool:
+    """The weights only slide along one front. So does α, unless σ can cut into rows' own degrees."""
+    equal_degrees = now.settings.get("membership", "none") == "none"
+    return changed_settings(then, now) <= ({"w2", "alpha"} if equal_degrees else {"w2"})
 
 
 def _weighted(training: Training) -> Weighted:

@@ -44,7 +44,10 @@ def compare(
     if protocol.test is None:
         tested, (folds, findings) = dataset, make_folds(dataset, protocol.folds, seed)
     else:
-        tested, findings = _in_classes_of(dataset, protocol.test), ()
+        tested = _in_classes_of(dataset, protocol.test)
+        findings = tuple(
+            Finding("test_cells", f"In the test file: {text}", warning=True) for text in tested.choices
+        )
         folds = np.zeros(len(tested), dtype=np.int64)
     entries = [(model_named(request.model).title, request) for request in requests] + [
         (ORDINARY, ordinary(requests[0]))

@@ -93,6 +93,7 @@ class Pin:
     error: float
     slack: float
     wrong: int
+    pair: int = 0
 
     @property
     def name(self) -> str:

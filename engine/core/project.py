@@ -1,7 +1,7 @@
 """Everything that a project file holds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from engine.core.dataset import Missing
 from engine.core.evaluation import Evaluation, Tuning
@@ -46,6 +46,11 @@ class Project:
     tuning: Tuning | None = None
     samples: Table | None = None
     samples_missing: Missing | None = None
+
+    def for_pair(self, pair: int) -> "Project":
+        """With only the front and the pins that are of this pair of classes."""
+        front = self.front if self.front is not None and self.front.pair == pair else None
+        return replace(self, front=front, shortlist=tuple(pin for pin in self.shortlist if pin.pair == pair))
 
     def request_for(self, model: str) -> Request:
         positive = self.positive if self.positive in self.table.classes else None

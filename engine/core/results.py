@@ -83,7 +83,7 @@ class PairFit(Frozen):
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """`settings` are the request's, with no `auto`. `dataset` holds only classes that have rows, and
+    """`settings` are the request's, with no `auto`. `dataset` leaves out the table's empty classes, and
     `ranges` are those of its training rows."""
 
     request: Request

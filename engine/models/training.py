@@ -120,7 +120,7 @@ class Training(Sequence[PairProblem]):
 
     def _rows(self, pair: int) -> Ints:
         """With many classes, merging two short lists is far less work than a pass over all labels."""
-        if len(self.dataset.classes) == 2:
+        if len(self) == 1:
             return np.flatnonzero(self.dataset.labels != NO_CLASS)
         return np.sort(np.concatenate([self._members[code] for code in self.pairs[pair]]), kind="stable")
 
@@ -133,16 +133,14 @@ class Training(Sequence[PairProblem]):
         return other
 
     def narrowed(self, pair: int) -> "Training":
-        """Only this pair's rows and those without a class, with the scaling and weights of the whole."""
+        """Only this pair's rows and those without a class, with the classes, scaling and weights of the whole."""
         if len(self) == 1:
             return self
         other, (positive, negative) = copy.copy(self), self.pairs[pair]
         rows = np.isin(self.dataset.labels, (positive, negative, NO_CLASS))
-        other.dataset = with_present_classes(self.dataset.take(rows))
-        other.pairs = [(0, 1) if positive < negative else (1, 0)]
+        other.dataset, other.pairs = self.dataset.take(rows), [self.pairs[pair]]
         other._cells, other._scaled = self._cells[rows], self._scaled[rows]
         other._unlabelled = np.flatnonzero(other.dataset.labels == NO_CLASS)
-        other._weights = self._weights[sorted((positive, negative))]
         return other
 
     def unfitted(self) -> Result:

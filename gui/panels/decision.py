@@ -11,6 +11,7 @@ from engine.core import edits
 from engine.core.arrays import Ints
 from engine.core.boundaries import Plane
 from engine.core.dataset import counted
+from engine.core.errors import InputError
 from engine.core.results import Result
 from engine.core.table import Table
 from gui.state import fitting
@@ -118,7 +119,10 @@ class DecisionPanel(ResultPanel):
         def moved(table: Table) -> Table:
             for name in set(sheet["suggested"]):
                 keys = np.intersect1d(sheet.take(sheet["suggested"] == name).keys, chosen)  # type: ignore[arg-type]
-                table = edits.set_labels(table, np.flatnonzero(np.isin(table.keys, keys)), [name])
+                if len(keys) and name not in table.classes:
+                    raise InputError(f"There is no longer a class “{name}”. Run the model again first.")
+                if len(keys):
+                    table = edits.set_labels(table, np.flatnonzero(np.isin(table.keys, keys)), [name])
             return table
 
         self.document.edit("Relabel", moved)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QTabWidget
 from engine.analysis.sheets.summaries import confusion_sheet, evaluation_sheet, method_of
 from engine.analysis.tuning import tune
 from engine.analysis.validation import Protocol, compare
-from engine.core.dataset import Dataset, freeze
+from engine.core.dataset import Dataset, Missing, freeze
 from engine.core.evaluation import Evaluation, Tuning
 from engine.core.monitor import Monitor
 from engine.core.project import Basis
@@ -47,7 +47,7 @@ class EvaluatePanel(Panel):
             button(
                 "Evaluate",
                 "Test the chosen model beside an ordinary SVM.",
-                lambda: self._compare([document.project.model]),
+                lambda: self._compare([]),
                 "primary",
             ),
             button(
@@ -112,26 +112,27 @@ class EvaluatePanel(Panel):
         folds, test = self._method.currentData() or 5, self._test
         return lambda dataset, basis, monitor: Protocol(
             folds,
-            test=freeze(read_samples(test, dataset, monitor=monitor.quiet()).table, basis.missing)
+            test=freeze(
+                read_samples(test, dataset, monitor=monitor.quiet()).table, basis.missing or Missing.WIDEN
+            )
             if test
             else None,
         )
 
     def _compare(self, models: list[str]) -> None:
+        """The chosen model, and these."""
         commit_typing()
         project, protocol = self.document.project, self._protocol()
-        requests = [
-            project.request_for(name) for name in sorted(models, key=lambda name: name != project.model)
-        ]
-        fitting.start_on_data(
-            self.document,
-            _JOB,
-            lambda dataset, basis, monitor: compare(
-                dataset, requests, protocol(dataset, basis, monitor), monitor
-            ),
-            self._accept,
-            label="Evaluating",
-        )
+
+        def work(dataset: Dataset, basis: Basis, monitor: Monitor) -> tuple[Evaluation, ...]:
+            others = [
+                replace(project.request_for(name), positive=basis.request.positive)
+                for name in models
+                if name != basis.request.model
+            ]
+            return compare(dataset, [basis.request, *others], protocol(dataset, basis, monitor), monitor)
+
+        fitting.start_on_data(self.document, _JOB, work, self._accept, label="Evaluating")
 
     def _accept(
         self, evaluations: tuple[Evaluation, ...], basis: Basis, tuning: Tuning | None = None

@@ -6,11 +6,13 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from engine.analysis.sheets.rows import prediction_sheet
+from engine.core.columns import Sheet
 from engine.core.dataset import BadCellsError
+from engine.core.monitor import Monitor
 from engine.core.table import Table
 from engine.files.reading.containers import Source
 from engine.files.reading.options import AmbiguousDecimalError, ReadOptions
-from engine.files.reading.samples import read_samples
+from engine.files.reading.samples import for_model, read_samples
 from gui.state.document import EVERYTHING, Document
 from gui.state.fitting import bad_cells_message
 from gui.state.messages import decimal_message, message_of
@@ -31,17 +33,14 @@ class Classification(QObject):
             return
         document.runner.cancel("classify")
         document.change(predictions=None)
-        columns = {column.name: column for column in samples.numbers}
-        if classifier is None or not set(classifier.features) <= set(columns):
+        if classifier is None:
             return
-        table = replace(samples, numbers=tuple(columns[name] for name in classifier.features))
-        work = partial(
-            prediction_sheet,
-            classifier,
-            table,
-            document.project.samples_missing,
-            0 if document.opened_model else document.pair,
-        )
+        missing, pair = document.project.samples_missing, 0 if document.opened_model else document.pair
+
+        def work(monitor: Monitor) -> Sheet | None:
+            table = for_model(samples, classifier)
+            return None if table is None else prediction_sheet(classifier, table, missing, pair, monitor)
+
         document.runner.start(
             "classify",
             work,

@@ -64,7 +64,7 @@ class Document(QObject):
     def _reset(self, project: Project, path: Path | None) -> None:
         self.project, self.path, self.modified, self.is_example = project, path, False, False
         self.history = History(project.table)
-        self.pair, self.selection = 0, np.arange(0)
+        self.pair, self.selection = project.front.pair if project.front else 0, np.arange(0)
         self.preview: Result | None = None
         self.live_search: Search | None = None
         self.live_data: Result | None = None
@@ -79,12 +79,18 @@ class Document(QObject):
     ) -> None:
         self.runner.stop(everything=True)
         self._reset(project, path)
-        self.is_open, self.modified, self.is_example, self.message = True, modified, is_example, None
+        self.is_open, self.modified, self.is_example = True, modified, is_example
+        self.message = self.message if self.offers_recovery else None
         self.changed.emit(frozenset({EVERYTHING}))
 
     @property
     def table(self) -> Table:
         return self.project.table
+
+    @property
+    def offers_recovery(self) -> bool:
+        """That offer outlasts the opening of a file, which is how many will start after a crash."""
+        return self.message is not None and self.message.code == "recovery"
 
     @property
     def title(self) -> str:
@@ -183,7 +189,16 @@ class Document(QObject):
 
     def _follow_history(self) -> None:
         table = self.history.now.table
-        self.change(False, history=self.history, **({} if table is self.table else {"table": table}))
+        edited = {} if table is self.table else {"table": table, "positive": self._positive_in(table)}
+        self.change(False, history=self.history, **edited)
+
+    def _positive_in(self, table: Table) -> str | None:
+        """The positive class keeps its part when it is renamed."""
+        name, before = self.project.positive, self.table
+        renamed = (
+            name in before.classes and name not in table.classes and len(table.classes) == len(before.classes)
+        )
+        return table.classes[before.classes.index(name)] if renamed else name
 
     def set_settings(self, changes: Settings, model: str | None = None) -> None:
         """Change a model's settings. Those that need no training apply to its results at once."""

@@ -29,8 +29,7 @@ class Exploration:
     @property
     def front(self) -> Front | None:
         """The finished front, if it is that of the chosen pair."""
-        front = self._document.project.front
-        return front if front is not None and front.pair == self._document.pair else None
+        return self._document.project.for_pair(self._document.pair).front
 
     @property
     def current(self) -> Pin | None:
@@ -39,7 +38,7 @@ class Exploration:
 
     @property
     def pins(self) -> tuple[Pin, ...]:
-        return self._document.project.shortlist if self.front else ()
+        return self._document.project.for_pair(self._document.pair).shortlist
 
     @property
     def compromise(self) -> Pin | None:
@@ -49,20 +48,23 @@ class Exploration:
         document, result, pair = self._document, self._document.project.result, self._document.pair
         if result is None:
             return
-        pins, request = self.pins, self.front.request if self.front else result.request
+        # Pins are placed by the α of the first front, so every later one keeps it.
+        pinned, request = bool(self.pins), (document.project.front or result).request
 
         def work(monitor: Monitor) -> tuple[Front, tuple[Pin, ...]]:
             load_code(request)
             training = Training(result.dataset, request)
             front = trace_front(training, pair, span, monitor.part(0, 0.9))
-            return front, pins or first_shortlist(
+            return front, () if pinned else first_shortlist(
                 training, front, result.settings["w2"], monitor.part(0.9, 1)
             )
 
         document.runner.start(
             FRONT,
             work,
-            lambda found: document.change(computed=True, front=found[0], shortlist=found[1], preview=None),
+            lambda found: document.change(
+                computed=True, front=found[0], shortlist=document.project.shortlist + found[1], preview=None
+            ),
             label="Pareto front",
             frame=lambda front: document.change(live_front=front),
         )
@@ -125,9 +127,9 @@ class Exploration:
         document.runner.start(PREVIEW, work, done)
 
     def pin(self) -> None:
-        pins, current = self._document.project.shortlist, self.current
-        if current and current.name not in [pin.name for pin in pins]:
-            self._document.change(shortlist=(*pins, current))
+        current = self.current
+        if current and current.name not in [pin.name for pin in self.pins]:
+            self._document.change(shortlist=(*self._document.project.shortlist, current))
 
 
 def leave_preview(document: Document) -> None:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from engine.analysis.front import same_front
 from engine.core.dataset import BadCellsError, Dataset, Missing, counted, freeze
 from engine.core.findings import Finding, Remedy
 from engine.core.monitor import Monitor
@@ -39,6 +40,12 @@ def start_on_data(
         document.change(computed=True, positive=document.positive)
     basis = document.project.basis
 
+    def on_rows(monitor: Monitor) -> T:
+        dataset, request = freeze(basis.table, basis.missing), basis.request
+        if request.positive is not None and not dataset.counts[dataset.classes.index(request.positive)]:
+            request = replace(request, positive=None)  # every row of that class had a bad cell
+        return work(dataset, replace(basis, request=request), monitor)
+
     def again(rule: Missing) -> None:
         document.change(missing=rule)
         start_on_data(document, name, work, done, **options)
@@ -51,7 +58,7 @@ def start_on_data(
     document.say(None)
     document.runner.start(
         name,
-        lambda monitor: work(freeze(basis.table, basis.missing), basis, monitor),
+        on_rows,
         lambda value: done(value, basis),
         failed=failed,
         **options,
@@ -86,17 +93,17 @@ def _accept(document: Document, result: Result, basis: Basis) -> None:
     result = restate(result, project.settings.get(result.request.model, {}))
     before = project.result_basis
     same_data = before is not None and before.table is basis.table and before.missing == basis.missing
+    comparable = (
+        before is not None and same_data and changed_settings(before.request, basis.request) <= {"alpha"}
+    )
     found = [fit.search for fit in result.pairs if fit.search]
     earlier = [
         search
-        for search in (project.searches if same_data else ())
+        for search in (project.searches if comparable else ())
         if not any((search.alpha, search.classes) == (new.alpha, new.classes) for new in found)
     ]
-    # The weights and the common α only slide along one front.
     keeps_front = (
-        same_data
-        and project.front is not None
-        and changed_settings(project.front.request, result.request) <= {"w2", "alpha"}
+        same_data and project.front is not None and same_front(project.front.request, result.request)
     )
     if not keeps_front:
         document.runner.cancel("front", "validate front")

@@ -22,6 +22,7 @@ class _Task:
     frame: Callable[[Any], None] | None
     failed: Callable[[Exception], None] | None
     stoppable: bool
+    lasting: bool
     drawn: object = None
 
 
@@ -53,12 +54,16 @@ class Runner(QObject):
         frame: Callable[[Any], None] | None = None,
         failed: Callable[[Exception], None] | None = None,
         stoppable: bool = True,
+        lasting: bool = False,
     ) -> None:
-        """A job with a `label` shows in the status bar. `frame` gets None when the job is over."""
+        """A job with a `label` shows in the status bar. `frame` gets None when the job is over.
+
+        A `lasting` job goes on when its document is closed.
+        """
         if self._closed:
             return
         self.cancel(name)
-        self._tasks[name] = _Task(Job(work, name), label, done, frame, failed, stoppable)
+        self._tasks[name] = _Task(Job(work, name), label, done, frame, failed, stoppable, lasting)
         self._timer.start()
         self.changed.emit()
 
@@ -87,13 +92,17 @@ class Runner(QObject):
                 self.changed.emit()
 
     def stop(self, everything: bool = False) -> None:
-        """The jobs that the user can see, or `everything` but saves."""
+        """The jobs that the user can see, or `everything` that belongs to the document."""
         self.cancel(
-            *[name for name, task in self._tasks.items() if task.stoppable and (task.label or everything)]
+            *[
+                name
+                for name, task in self._tasks.items()
+                if task.stoppable and (not task.lasting if everything else task.label)
+            ]
         )
 
     def close(self) -> None:
-        """Cancel, then wait. A save is left to finish."""
+        """Cancel, then wait. Saves and exports are left to finish."""
         self._closed = True
         self.stop(everything=True)
         for job in self._leaving + [task.job for task in self._tasks.values()]:

@@ -19,6 +19,7 @@ from engine.files.project_file import SUFFIX, load_project, save_project
 from engine.models.registry import model_named
 from gui.state import folders
 from gui.state.document import Document
+from gui.state.history import History
 from gui.state.messages import Message
 
 AUTOSAVE_SECONDS = 15
@@ -40,11 +41,14 @@ class Storage(QObject):
         document.changed.connect(self._tidy)
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
-        document, project = self._document, self._document.project
+        """`then` drops the document, so it follows only if nothing has changed since this call."""
+        self._save(path, self._document.project, self._document.history, then)
+
+    def _save(self, path: Path, project: Project, history: History, then: Callable[[], object]) -> None:
+        document = self._document
         if document.runner.running("save"):  # two writers must not share the draft file
-            QTimer.singleShot(50, self, partial(self.save, path, then))
+            QTimer.singleShot(50, self, partial(self._save, path, project, history, then))
             return
-        history = document.history
 
         def done(_: None) -> None:
             folders.remember(path)
@@ -52,7 +56,8 @@ class Storage(QObject):
                 document.change(
                     path=path, modified=document.project is not project, is_example=False, message=None
                 )
-                then()
+                if not document.modified:
+                    then()
 
         named = replace(project, title=path.stem)
         document.runner.start(
@@ -71,6 +76,7 @@ class Storage(QObject):
         def done(project: Project) -> None:
             self._document.open(project, None if recovered else path, modified=recovered)
             if recovered:
+                self._document.say(None)
                 self._lock.tryLock(0)
                 with suppress(OSError):
                     path.replace(self._autosave)

@@ -33,6 +33,7 @@ def write(document: Document, path: Path | None, work: Callable[[Path, Monitor],
             lambda monitor: work(path, monitor),
             lambda _: document.say(Message("exported", f"Wrote {path}")),
             label="Exporting",
+            lasting=True,
         )
 
 

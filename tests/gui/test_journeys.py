@@ -185,6 +185,35 @@ def test_new_samples_follow_the_model_from_any_tab_and_are_saved(user, tmp_path)
     )
 
 
+def test_kept_samples_take_the_tolerance_of_the_newest_model(user):
+    user.click("Screening trade-off")
+    user.tab("Classify")
+    QGuiApplication.clipboard().setText("marker A\tmarker B\n6.2\t50\n")
+    user.click("Paste samples")
+    user.click_cell("Data table", 0, 2)
+    user.menu("Table > Give a tolerance", "2")
+    for verdict, undo in (("undecided", True), ("positive", False)):
+        user.click("Run")
+        assert user.document.predictions["verdict"][0] == verdict
+        if undo:
+            user.menu("Edit > Undo")
+
+
+def test_the_positive_class_survives_a_new_name_and_the_loss_of_its_rows(paper):
+    paper.choose("Positive class", "-1")
+    paper.click_cell("Data table", 20, 0)
+    paper.menu("Table > Rename or merge", "versicolor")
+    assert paper.document.positive == "versicolor"
+    paper.menu("Edit > Undo")
+    assert paper.document.positive == "-1"
+    paper.type_cell(0, 0, "rare")
+    paper.type_cell(0, 1, "oops")
+    paper.choose("Positive class", "rare")
+    paper.click("Run")
+    paper.click("Leave those rows out")
+    assert (paper.result.status, paper.result.dataset.classes) == ("ok", ("1", "-1"))
+
+
 def test_screening_by_clicks_alone(user, shared, tmp_path):
     user.open(shared / "reference/screening51.csv")
     user.click("Bi-objective SVM")
@@ -224,8 +253,13 @@ def test_dragging_along_the_front_previews_and_adopts(user, tmp_path, kernel):
     user.click("Cross-validate")
     assert user.document.project.front.best_validated is not None
     user.click("Adopt")
-    assert (user.document.preview, len(user.document.project.shortlist)) == (None, 4)
+    assert (user.document.preview, len(user.document.project.shortlist)) == (None, 7)
     assert user.result.pairs[2].objective == pytest.approx(preview.pairs[0].objective, rel=1e-3)
+    assert preview.pairs[0].classes == user.result.pairs[2].classes
+    for pair, pins in (("b vs a", 3), ("c vs b", 4)):
+        user.choose("Pair of classes", pair)
+        user.tab("Shortlist")
+        assert len(user.find("Shortlist").sheet) == pins
     QTest.keyClick(user.find("Level α of the front"), Qt.Key.Key_PageDown)
     user.settle()
     assert user.document.preview.settings["alpha"] == 0.9

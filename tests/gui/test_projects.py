@@ -1,7 +1,11 @@
 import subprocess
 import sys
+import time
 from pathlib import Path
 
+import pytest
+
+from engine.core.edits import insert_rows
 from engine.files.project_file import load_project
 from gui.state import folders, storage
 from tests.gui.driver import User
@@ -45,6 +49,28 @@ def test_a_failed_save_says_so_and_keeps_the_work_and_the_window(paper, tmp_path
     assert (paper.window.isVisible(), paper.document.modified) == (True, True)
 
 
+def test_a_queued_save_writes_the_project_that_it_was_asked_for(paper, tmp_path):
+    path, saver = tmp_path / "work.penumbra", paper.window.opener.storage
+    paper.document.runner.start("save", lambda _: time.sleep(0.2), lambda _: None, stoppable=False)
+    saver.save(path)
+    paper.menu("File > New table", wait=False)
+    paper.wait(path.exists)
+    assert len(load_project(path).table) == 24
+
+
+def test_an_edit_during_the_last_save_keeps_the_window_open(paper, tmp_path):
+    paper.window.opener.storage.save(tmp_path / "work.penumbra", then=paper.window.close)
+    paper.document.edit("Add row", lambda table: insert_rows(table, 0, 1))
+    paper.settle()
+    assert (paper.window.isVisible(), paper.document.modified) == (True, True)
+
+
+def test_an_export_outlasts_its_document(paper, tmp_path):
+    paper.menu("Export > Memberships", tmp_path / "m.xlsx", wait=False)
+    paper.window.close()
+    assert (tmp_path / "m.xlsx").exists()
+
+
 def test_a_damaged_project_leaves_the_open_one(paper, tmp_path):
     (tmp_path / "bad.penumbra").write_bytes(b"not a zip")
     paper.menu("File > Open…", tmp_path / "bad.penumbra")
@@ -69,6 +95,7 @@ os._exit(9)
 def test_work_is_recovered_after_a_crash(user):
     assert subprocess.run([sys.executable, "-c", CRASH], cwd=Path(__file__).parents[2]).returncode == 9
     user.window.opener.offer_recovery()
+    user.click("New table")
     user.click("Recover it")
     assert (user.document.table.numbers[0].cells.mode[0], user.document.modified) == (42, True)
     assert not storage.abandoned(), "the work of a window that is still open is not abandoned"

@@ -33,7 +33,7 @@ def read_samples(
 ) -> Reading:
     """Its table has exactly the model's features, in the model's order."""
     options = options or ReadOptions()
-    recipes = classifier.sources or ({},) * len(classifier.features)
+    recipes = _recipes(classifier)
     k = options.k or max(recipe.get("k", 0) for recipe in recipes) or 1
     grid, profiles = survey(source, replace(options, k=k), monitor)
     wanted = [
@@ -74,7 +74,7 @@ def read_samples(
 
 def typed_sample(texts: Mapping[str, str], classifier: Classifier) -> Table:
     """One sample, from what was typed for each feature."""
-    recipes = classifier.sources or ({},) * len(classifier.features)
+    recipes = _recipes(classifier)
     written = [texts.get(name, "") for name in classifier.features]
     decimal = decide_decimal([text_array(written)])
     numbers = []
@@ -84,9 +84,24 @@ def typed_sample(texts: Mapping[str, str], classifier: Classifier) -> Table:
     return replace(new_table(rows=1), numbers=tuple(numbers))
 
 
+def for_model(samples: Table, classifier: Classifier) -> Table | None:
+    """Samples that were read for an earlier model, as this one takes them. None if they lack a feature."""
+    columns = {column.name: column for column in samples.numbers}
+    if not set(classifier.features) <= set(columns):
+        return None
+    recipes = zip(classifier.features, _recipes(classifier), strict=True)
+    return replace(samples, numbers=tuple(_as_trained(columns[name], recipe) for name, recipe in recipes))
+
+
+def _recipes(classifier: Classifier | Dataset) -> tuple[Mapping[str, Any], ...]:
+    return classifier.sources or ({},) * len(classifier.features)
+
+
 def _as_trained(column: NumberColumn, recipe: Mapping[str, Any]) -> NumberColumn:
-    """Plain numbers get the tolerance that the training column was given."""
-    return with_tolerance(column, Tolerance(**recipe["tolerance"])) if "tolerance" in recipe else column
+    """Plain numbers get the tolerance that the training column was given, and no other."""
+    if "tolerance" in recipe:
+        return with_tolerance(column, Tolerance(**recipe["tolerance"]))
+    return with_tolerance(column, Tolerance(0, False)) if "tolerance" in column.source else column
 
 
 def _feature(

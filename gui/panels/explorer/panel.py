@@ -91,8 +91,8 @@ class ExplorerPanel(ResultPanel):
             return
         self.show_content()
         front = self._exploration.front
-        if front is None and self._traced != (result.pairs, document.pair):
-            self._traced = (result.pairs, document.pair)
+        before, self._traced = self._traced, (result.pairs, document.pair)
+        if front is None and before != self._traced:  # a trace that was stopped stays stopped
             self._exploration.trace()
         if changed & {"front", "live_front", "shortlist", "reversed_rule", "selection", "pair", "result"}:
             self._draw_front()
@@ -115,7 +115,7 @@ class ExplorerPanel(ResultPanel):
             )
             return
         marked = front.where_support(int(document.selection[0])) if len(document.selection) == 1 else None
-        pins = () if document.live_front else document.project.shortlist
+        pins = () if document.live_front else self._exploration.pins
         self._plot.show_front(front, pins, self._exploration.compromise if pins else None, marked)
         self._state.setText(
             f"{counted(len(front.points), 'point')}" + (f", gap {front.gap:.2%}" if front.gap < 1 else "")

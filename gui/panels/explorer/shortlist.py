@@ -64,5 +64,5 @@ class ShortlistPage(Panel):
 
     def _remove_selected(self) -> None:
         self.document.change(
-            shortlist=tuple(pin for pin in self._exploration.pins if pin is not self._selected())
+            shortlist=tuple(pin for pin in self.document.project.shortlist if pin is not self._selected())
         )
