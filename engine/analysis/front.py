@@ -26,7 +26,7 @@ from engine.solvers.solution import Solution, Solver
 
 SPAN = (1e-3, 1e3)
 GAP = 1e-3
-_SOLVE_GAP = 1e-4
+_SOLVE_GAP = 2.5e-4
 _MAX_SOLVES = 1000
 
 

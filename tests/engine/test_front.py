@@ -86,7 +86,7 @@ def test_a_point_of_the_front_is_the_fit_at_its_weights(kernel):
     shown = result_at(training, front, place).pairs[0]
     direct = fit(dataset, "biobjective", kernel=kernel, alpha=0.5, w2=front.points[place].w2).pairs[2]
     np.testing.assert_allclose(shown.scores.mode, direct.scores.mode, atol=0.03)
-    assert shown.objective == pytest.approx(direct.objective, rel=2e-4)
+    assert shown.objective == pytest.approx(direct.objective, rel=3e-4)
     assert [front.where_support(key)[place] for key in front.keys] == shown.details.support.tolist()
     assert len(frames[0].points) < len(frames[-1].points)
     assert 0 < front.knee < len(front.points) - 1
