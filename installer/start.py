@@ -90,6 +90,7 @@ def install(extras: list[str]) -> None:
         *needed,
         failure=failure,
     )
+    run(PYTHON, "-m", "compileall", "-q", "engine", "gui", failure="The source could not be compiled.")
     run(PYTHON, "-c", "import engine.solvers.smo", failure="The kernel solver could not be compiled.")
     # An older pin of a package is no longer installed, so it leaves the record.
     names = {line.partition("==")[0] for line in wanted}
