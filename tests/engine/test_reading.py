@@ -229,6 +229,7 @@ BODY = "s1,1.5,2,a\ns2,2.5,3,b\ns3,3.5,1,a\ns4,4.5,7,b\n"
         ("Tube,260,280,Finding\n" + BODY, ("260", "280"), 4),
         ("Run,17,Temp,21.5\n\nid,x,z,class\n" + BODY, ("x", "z"), 4),
         ("id,x,z,class\n-,K,rpm,-\n" + BODY, ("x", "z"), 4),
+        ("id,x,z,class\n-,-,-,-\n" + BODY, ("x", "z"), 4),
         ("id,x,z,class\ns0,-,-,a\n" + BODY, ("x", "z"), 5),
         ("tag,x,z,finding\ns0,NA,NA,a\n" + BODY, ("x", "z"), 5),
         ("id,x,,class\n,mean,sd,\n" + BODY, ("x",), 4),

@@ -165,6 +165,8 @@ class _Head:
             for cell, numeric in zip(self.rows[row], self.numeric & self.word[row], strict=False)
             if numeric
         ]
+        if set(self.rows[row]) - {""} == {"-"}:
+            return True
         unit = r"[(\[].*[)\]]|[kcmµμnpd]?(?:m|g|l|s|mol|pa|hz|v)[²³23]?|\S+/\S+|%|°[cf]?|pp[mb]|years?|days?|units?"
         known = 2 * sum(bool(re.fullmatch(unit, cell.lower())) for cell in cells) >= len(cells)
         texts = self.word[self.typical].any(axis=0) & ~self.numeric
