@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,16 +32,14 @@ class PairRule:
     reach: tuple[float, float]
     blind: bool = False
 
-    def beliefs(self, scores: Triangles) -> Floats:
-        return np.zeros(len(scores)) if self.blind else belief_in_lean(scores)
-
     def degrees(self, scores: Floats) -> Floats:
-        """|score| over the reach of its side, capped at 1."""
-        if self.blind:
-            return np.zeros(len(scores))
-        reach = np.where(scores >= 0, self.reach[1], self.reach[0])
-        size = np.abs(scores)
-        return np.divide(size, reach, out=(size > 0).astype(float), where=size < reach)
+        return _degrees(scores, *self.reach) * (not self.blind)
+
+
+def _degrees(scores: Floats, negative_reach: Floats | float, positive_reach: Floats | float) -> Floats:
+    """|score| over the reach of its side, capped at 1."""
+    size, reach = np.abs(scores), np.where(scores >= 0, positive_reach, negative_reach)
+    return np.divide(size, reach, out=(size > 0).astype(float), where=size < reach)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,23 +86,37 @@ class Classifier:
         names = ("lean", "belief", "degree", "ranks")
         return Prediction(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
 
+    @cached_property
+    def _contests(self) -> tuple[Ints, Ints, Bools, Bools, Floats]:
+        """The classes that are in some pair. For each, its pairs, and whether it is positive in them.
+        Then for each pair, whether it has a plane, and its reaches (2, pairs)."""
+        ends = np.array([(rule.positive, rule.negative) for rule in self.rules]).ravel()
+        codes = np.unique(ends)
+        order = np.argsort(ends, kind="stable").reshape(len(codes), -1)
+        sighted = np.array([not rule.blind for rule in self.rules])
+        return (
+            codes,
+            order // 2,
+            order % 2 == 0,
+            sighted,
+            np.array([rule.reach for rule in self.rules], dtype=float).T,
+        )
+
     def vote(self, scores: Triangles) -> Prediction:
         """One against one. Summed scores break tied votes, as in scikit-learn's `break_ties`."""
-        by_pair = scores.map(lambda part: np.ascontiguousarray(part.T))
-        votes, sums = np.zeros((2, len(self.classes), len(scores)))
-        for rule, score in zip(self.rules, by_pair.mode, strict=True):
-            votes[rule.positive] += score >= 0
-            votes[rule.negative] += score < 0
-            if not rule.blind:
-                sums[rule.positive] += score
-                sums[rule.negative] -= score
-        ranks = (votes + sums / (3 * (np.abs(sums) + 1))).T
-        lean = ranks.argmax(axis=1)
-        belief, degree = np.ones((2, len(scores)))
-        for pair, rule in enumerate(self.rules):
-            rows = np.flatnonzero((lean == rule.positive) | (lean == rule.negative))
-            own = by_pair[pair][rows]
-            won = (own.mode >= 0) == (lean[rows] == rule.positive)
-            belief[rows] = np.minimum(belief[rows], rule.beliefs(own) * won)
-            degree[rows] = np.minimum(degree[rows], rule.degrees(own.mode) * won)
-        return Prediction(lean, belief, degree, ranks)
+        codes, pairs, positive, sighted, reach = self._contests
+        by_pair = np.ascontiguousarray(scores.mode.T)
+        contested = np.empty((len(pairs), len(scores)))
+        for place, (own, mine) in enumerate(zip(pairs, positive, strict=True)):
+            values = by_pair[own]
+            sums = (np.where(mine, 1.0, -1.0) * sighted[own]) @ values
+            contested[place] = ((values >= 0) == mine[:, None]).sum(axis=0) + sums / (3 * (np.abs(sums) + 1))
+        winner = contested.argmax(axis=0)
+        own = pairs[winner].T
+        leaning = scores[np.arange(len(scores)), own]
+        won = ((leaning.mode >= 0) == positive[winner].T) & sighted[own]
+        belief = (belief_in_lean(leaning) * won).min(axis=0)
+        degree = (_degrees(leaning.mode, reach[0][own], reach[1][own]) * won).min(axis=0)
+        ranks = np.zeros((len(scores), len(self.classes)))
+        ranks[:, codes] = contested.T
+        return Prediction(codes[winner], belief, degree, ranks)

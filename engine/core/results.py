@@ -94,7 +94,7 @@ class Result:
     findings: tuple[Finding, ...]
     seconds: float
 
-    @property
+    @cached_property
     def status(self) -> Status:
         return overall(fit.status for fit in self.pairs)
 

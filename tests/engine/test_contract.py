@@ -156,6 +156,20 @@ def test_every_parameter_is_explained_and_refuses_nonsense(model):
                 model.complete({parameter.name: nonsense})
 
 
+def test_with_many_classes_belief_and_degree_are_the_least_over_the_pairs_of_the_lean():
+    result = fit(blobs(120, 3, 4, width=0.5), "biobjective")
+    scores, prediction = result.classifier.scores(result.cells), result.prediction
+    for row, lean in enumerate(prediction.lean):
+        beliefs, degrees = [], []
+        for pair, rule in enumerate(result.classifier.rules):
+            a, b, c = (part[row, pair] for part in (scores.low, scores.mode, scores.high))
+            if lean in (rule.positive, rule.negative):
+                a, b, reach = (a, b, rule.reach[1]) if lean == rule.positive else (-c, -b, rule.reach[0])
+                beliefs.append(0 if b < 0 else 1 if a >= 0 else b / (b - a))
+                degrees.append(np.clip(b / reach, 0, 1))
+        assert (prediction.belief[row], prediction.degree[row]) == pytest.approx((min(beliefs), min(degrees)))
+
+
 def test_a_pair_with_no_plane_votes_for_its_larger_class_with_no_belief():
     points = np.array([[-1.0], [1.0]] * 6 + [[0.0]] * 4 + [[9.0]] * 5)
     result = fit(Dataset.of(Triangles.crisp(points), np.repeat([0, 1, 2], [12, 4, 5]), ("a", "b", "c")))
