@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from engine.core import edits
 from engine.core.errors import InputError
 from engine.core.table import Role, TextColumn
-from engine.files.blocks import paste_block, type_block
+from engine.editing.blocks import paste_block, type_block
 from engine.files.reading.cells import write_cell
 
 AWKWARD = [

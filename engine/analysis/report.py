@@ -92,9 +92,7 @@ def _data_summary(result: Result) -> str:
     )
     text = f"{counted(len(dataset), 'sample')} with {counted(len(dataset.features), 'feature')}. Classes: {classes}."
     factors = {
-        source["k"]
-        for source in dataset.sources
-        if len(source.get("columns", ())) > 1 and "low" not in source["columns"]
+        source.k for source in dataset.sources if len(source.columns) > 1 and "low" not in source.columns
     }
     unlabelled = len(dataset) - dataset.counts.sum()
     text += f" Without a class, and so not learnt from: {unlabelled:,}." * bool(unlabelled)

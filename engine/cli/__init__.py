@@ -5,6 +5,7 @@ import math
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 from engine.cli.arguments import parser
@@ -20,10 +21,10 @@ _ADVICE = {
 def run(argv: Sequence[str]) -> int:
     """The exit status: 0 done, 1 no usable model, 2 bad input."""
     arguments = parser().parse_args(argv)
-    from engine.cli import commands  # after parsing, so that --help is immediate
-
+    # Loaded after parsing and one at a time, so that --help is immediate and `inspect` waits for no model.
+    command = import_module(f"engine.cli.commands.{arguments.command}")
     try:
-        answer, lines = getattr(commands, arguments.command)(arguments)
+        answer, lines = command.run(arguments)
     except InputError as error:
         print(f"penumbra: {error}{_ADVICE.get(type(error).__name__, '')}", file=sys.stderr)
         return 2

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from engine import VERSION
+from engine.cli.reading_options import add_reading
 
 _MODELS = "uncertain, fuzzy or biobjective"
 
@@ -66,29 +67,3 @@ def _shared(each: argparse.ArgumentParser) -> None:
         "--set", action="append", default=[], metavar="NAME=VALUE", help="a model setting (repeatable)"
     )
     each.add_argument("--json", action="store_true", help="print one JSON object")
-
-
-def add_reading(each: argparse.ArgumentParser) -> None:
-    group = each.add_argument_group("reading the file")
-    group.add_argument("--class-column", metavar="NAME", help="its name, or its number from 1")
-    group.add_argument("--sheet", metavar="NAME")
-    group.add_argument("--header-row", type=int, metavar="N", help="from 1; 0 for no header")
-    group.add_argument("--separator", choices=("comma", "semicolon", "tab", "bar", "space"))
-    group.add_argument("--decimal", choices=("point", "comma"))
-    group.add_argument("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
-    group.add_argument("--k", type=float, help="an error e becomes ± k·e; 1 by default")
-    group.add_argument(
-        "--role",
-        action="append",
-        default=[],
-        metavar="COLUMN=ROLE",
-        help="feature, class, id, group, degree, ignored, or PART:FEATURE with a PART of "
-        "value, low, high, error, percent, plus or minus (repeatable)",
-    )
-    group.add_argument(
-        "--tolerance",
-        action="append",
-        default=[],
-        metavar="FEATURE=SIZE",
-        help="such as pH=0.1 or mass=2%% (repeatable)",
-    )

@@ -1,7 +1,7 @@
 """Decision boundaries. A positive score means the pair's positive class."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class Expansion(Frozen):
     vectors: Floats
     coefficients: Floats
     b: float
-    scaling: Scaling
+    scaling: Scaling = field(default_factory=lambda: Scaling.identity(1))
 
     def values(self, points: Floats, monitor: Monitor = SILENT) -> Floats:
         scaled = self.scaling.apply(points)

@@ -1,9 +1,7 @@
 """A trained model, complete without its training data, and what it says about rows."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -12,6 +10,7 @@ from engine.core.boundaries import Boundary, Plane, score_all
 from engine.core.monitor import SILENT, Monitor
 from engine.core.parameters import Settings
 from engine.core.scaling import widen_missing
+from engine.core.sources import FeatureSource
 from engine.core.triangles import Triangles, belief_in_lean
 
 UNDECIDED = "undecided"
@@ -66,7 +65,7 @@ class Classifier:
     classes: tuple[str, ...]
     rules: tuple[PairRule, ...]
     ranges: Triangles
-    sources: tuple[Mapping[str, Any], ...] = ()
+    sources: tuple[FeatureSource, ...] = ()
     class_column: str = "class"
 
     @property

@@ -1,6 +1,5 @@
 """The frozen rows that a model trains on, and the step from a draft table to them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from engine.core.arrays import Bools, Floats, Frozen, Ints, Texts
 from engine.core.errors import InputError
+from engine.core.sources import FeatureSource
 from engine.core.table import NO_CLASS, NumberColumn, Problem, Role, Table
 from engine.core.triangles import Triangles, side_by_side
 
@@ -30,6 +30,8 @@ class Dataset(Frozen):
 
     `labels` index `classes`, or are `NO_CLASS`. `keys` are the draft table's row keys, and
     `numbers` its row numbers from 1. `choices` records what was done about bad cells.
+    Rows with the same code in `specimens` are readings of one sample. `weights` say how much each
+    row counts, where a script gave them.
     """
 
     cells: Triangles
@@ -41,15 +43,20 @@ class Dataset(Frozen):
     ids: Texts | None = None
     groups: Ints | None = None
     degrees: Floats | None = None
-    sources: tuple[Mapping[str, Any], ...] = ()
+    sources: tuple[FeatureSource, ...] = ()
     class_column: str = "class"
     choices: tuple[str, ...] = ()
+    specimens: Ints | None = None
+    weights: Floats | None = None
 
     @classmethod
     def of(cls, cells: Triangles, labels: Ints, classes: tuple[str, ...]) -> "Dataset":
         """A dataset from bare arrays, with features named x1, x2, …."""
         keys = np.arange(len(labels))
-        return cls(cells, tuple(f"x{j + 1}" for j in range(cells.shape[1])), labels, classes, keys, keys + 1)
+        features = tuple(f"x{j + 1}" for j in range(cells.shape[1]))
+        return cls(
+            cells, features, labels, classes, keys, keys + 1, sources=(FeatureSource(),) * len(features)
+        )
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -60,7 +67,7 @@ class Dataset(Frozen):
         return np.bincount(self.labels[self.labels != NO_CLASS], minlength=len(self.classes))
 
     def take(self, rows: Ints | Bools) -> "Dataset":
-        per_row = ("cells", "labels", "keys", "numbers", "ids", "groups", "degrees")
+        per_row = ("cells", "labels", "keys", "numbers", "ids", "groups", "degrees", "specimens", "weights")
         parts = {name: getattr(self, name) for name in per_row}
         return replace(self, **{name: part[rows] for name, part in parts.items() if part is not None})
 
@@ -75,6 +82,7 @@ def freeze(table: Table, missing: Missing | None = None, rows: Bools | None = No
         raise InputError("The table has no samples yet: every row is empty or left out.")
     keep, choices = _apply_rule(table, rows, missing)
     ids, groups = table.text_column(Role.ID), table.text_column(Role.GROUP)
+    specimens = table.text_column(Role.SPECIMEN)
     degrees = table.number_column(Role.DEGREE)
     whole = Dataset(
         side_by_side([column.cells for column in features]),
@@ -89,6 +97,7 @@ def freeze(table: Table, missing: Missing | None = None, rows: Bools | None = No
         sources=tuple(column.source for column in features),
         class_column=table.class_column,
         choices=choices,
+        specimens=_group_codes(specimens.values) if specimens else None,
     )
     return whole if keep.all() else whole.take(keep)
 

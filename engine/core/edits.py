@@ -1,7 +1,7 @@
 """Edits of a draft table. Each gives a new table, so undoing one is keeping the old."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,16 +10,11 @@ from numpy.typing import NDArray
 from engine.core.arrays import Ints, Texts
 from engine.core.errors import InputError
 from engine.core.limits import MAX_CLASSES, require_table_size, require_within
+from engine.core.sources import Tolerance
 from engine.core.table import NO_CLASS, NumberColumn, Problem, Role, Table, TextColumn
 from engine.core.triangles import Triangles
 
 AnyColumn = NumberColumn | TextColumn
-
-
-@dataclass(frozen=True)
-class Tolerance:
-    size: float
-    percent: bool
 
 
 def new_table(rows: int = 10, features: int = 2) -> Table:
@@ -71,15 +66,15 @@ def with_tolerance(column: NumberColumn, tolerance: Tolerance) -> NumberColumn:
         return each.size * np.abs(cells.mode) / 100 if each.percent else each.size
 
     plain = cells.low == cells.high
-    if "tolerance" in column.source:
-        before = widths(Tolerance(**column.source["tolerance"]))
+    if column.source.tolerance is not None:
+        before = widths(column.source.tolerance)
         plain |= (cells.low == cells.mode - before) & (cells.high == cells.mode + before)
     width = widths(tolerance)
     low, high = (
         np.where(plain, cells.mode - width, cells.low),
         np.where(plain, cells.mode + width, cells.high),
     )
-    source = {**column.source, "tolerance": asdict(tolerance)}
+    source = replace(column.source, tolerance=tolerance)
     return replace(column, cells=Triangles(low, cells.mode, high), source=source)
 
 

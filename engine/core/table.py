@@ -3,16 +3,15 @@
 A table never changes: an edit makes a new one that shares the untouched columns.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.arrays import Bools, Frozen, Ints, Texts
+from engine.core.sources import FeatureSource
 from engine.core.triangles import Triangles
 
 NO_CLASS = -1
@@ -23,6 +22,7 @@ class Role(StrEnum):
     CLASS = "class"
     ID = "id"
     GROUP = "group"
+    SPECIMEN = "specimen"
     DEGREE = "degree"
     IGNORED = "ignored"
 
@@ -59,8 +59,7 @@ class NumberColumn(Frozen):
     """A feature, the row degree, or a left-out feature (`Role.IGNORED`).
 
     `cells` (n,) holds NaN wherever `problems` is not 0, and `texts` holds what was written there
-    (None while no bad cell has any text). `source` is JSON that says which columns of the file
-    made this one, and with what tolerance, so that new samples can be read the same way.
+    (None while no bad cell has any text).
     """
 
     name: str
@@ -68,12 +67,12 @@ class NumberColumn(Frozen):
     problems: NDArray[np.uint8]
     texts: Texts | None = None
     role: Role = Role.FEATURE
-    source: Mapping[str, Any] = field(default_factory=dict)
+    source: FeatureSource = field(default_factory=FeatureSource)
 
     @property
     def is_uncertain(self) -> bool:
         """Whether it has width, or came with columns for it."""
-        return len(self.source.get("columns", ())) > 1 or not self.cells.is_crisp
+        return len(self.source.columns) > 1 or not self.cells.is_crisp
 
 
 @dataclass(frozen=True, eq=False)

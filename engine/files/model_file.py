@@ -11,20 +11,19 @@ from engine import VERSION
 from engine.core.arrays import Floats
 from engine.core.boundaries import Boundary, Expansion, Plane
 from engine.core.classifier import Classifier, PairRule
-from engine.core.edits import Tolerance
 from engine.core.errors import InputError
 from engine.core.kernels import Kernel
 from engine.core.scaling import Scaling
+from engine.core.sources import FeatureSource, Part, Tolerance
 from engine.core.triangles import Triangles
 from engine.files.disk import read_bytes, replacing
-from engine.files.reading.options import Part
 from engine.files.versions import DAMAGE, require_readable
 
 FORMAT, FORMAT_VERSION = "penumbra-model", 1
 
 
 def save_model(path: Path, classifier: Classifier) -> None:
-    ranges, sources = classifier.ranges, classifier.sources or ({},) * len(classifier.features)
+    ranges, sources = classifier.ranges, classifier.sources
     content = {
         "format": FORMAT,
         "version": FORMAT_VERSION,
@@ -39,7 +38,7 @@ def save_model(path: Path, classifier: Classifier) -> None:
                 "lowest": ranges.low[j],
                 "median": ranges.mode[j],
                 "highest": ranges.high[j],
-                "source": dict(sources[j]),
+                "source": asdict(sources[j]),
             }
             for j, name in enumerate(classifier.features)
         ],
@@ -126,18 +125,11 @@ def _classifier(content: dict[str, Any]) -> Classifier:
     )
 
 
-def _source(source: dict[str, Any]) -> dict[str, Any]:
-    checked: dict[str, Any] = {}
-    if "columns" in source:
-        checked = {
-            "columns": {str(Part(part)): str(name) for part, name in source["columns"].items()},
-            "k": float(source["k"]),
-        }
-    if "tolerance" in source:
-        checked["tolerance"] = asdict(
-            Tolerance(abs(float(source["tolerance"]["size"])), bool(source["tolerance"]["percent"]))
-        )
-    return checked
+def _source(source: dict[str, Any]) -> FeatureSource:
+    columns = {Part(part): str(name) for part, name in source.get("columns", {}).items()}
+    given = source.get("tolerance")
+    tolerance = Tolerance(abs(float(given["size"])), bool(given["percent"])) if given else None
+    return FeatureSource(columns, float(source.get("k", 1)), tolerance=tolerance)
 
 
 def _boundary(pair: dict[str, Any], features: int) -> Boundary:

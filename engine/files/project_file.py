@@ -31,6 +31,7 @@ from engine.core.project import Basis, Project
 from engine.core.results import PairFit, Request, Result, RowDetails
 from engine.core.scaling import Scaling
 from engine.core.search import Search
+from engine.core.sources import FeatureSource, Tolerance
 from engine.core.table import NumberColumn, Role, Table, TextColumn
 from engine.core.triangles import Triangles
 from engine.files.disk import replacing
@@ -44,7 +45,7 @@ _TYPES: dict[str, Any] = {
     for each in (
         *(Basis, Column, Dataset, Evaluation, Expansion, Finding, Front, FrontPoint, Kernel),
         *(NumberColumn, PairFit, PairRule, Pin, Plane, Prediction, Project, Remedy, Request, Result),
-        *(RowDetails, Scaling, Search, Table, TextColumn, Triangles, Tuning),
+        *(RowDetails, Scaling, Search, Table, TextColumn, Triangles, Tuning, FeatureSource, Tolerance),
     )
 }
 _CHOICES = {each.__name__: each for each in (Missing, Role, Status)}

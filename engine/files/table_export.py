@@ -7,9 +7,9 @@ import numpy as np
 from engine.core.columns import Column, Sheet
 from engine.core.errors import InputError
 from engine.core.monitor import SILENT, Monitor
+from engine.core.sources import Part
 from engine.core.table import NumberColumn, Problem, Role, Table
 from engine.files.export import write_sheet
-from engine.files.reading.options import Part
 from engine.files.reading.tagged import IN_USE, PROBLEM_TAGS, number_heading, text_heading
 
 

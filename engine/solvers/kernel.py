@@ -12,7 +12,6 @@ from engine.core.arrays import Floats, Ints
 from engine.core.boundaries import Expansion
 from engine.core.kernels import Kernel
 from engine.core.monitor import SILENT, Monitor
-from engine.core.scaling import Scaling
 from engine.solvers.block import solve_block
 from engine.solvers.kernel_values import kernel_values
 from engine.solvers.smo import LARGEST_BLOCK
@@ -135,7 +134,6 @@ class KernelSolver:
     def _solution(self, beta: Floats, gradient: Floats, costs: Floats, converged: bool) -> Solution:
         b, norm_squared, primal, dual = self._objectives(beta, gradient, costs)
         support = beta != 0
-        scaling = Scaling.identity(self._points.shape[1])
-        boundary = Expansion(self._kernel, self._points[support], beta[support], b, scaling)
+        boundary = Expansion(self._kernel, self._points[support], beta[support], b)
         margins = 1 - self._signs * (gradient - b)
         return Solution(boundary, np.abs(beta), costs, margins, norm_squared, primal, dual, dual, converged)

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QLabel, QRadioButton, QWidget
 
 from engine.core.dataset import Missing
-from engine.files.arranging import rows_with_problems
+from engine.editing.arranging import rows_with_problems
 from engine.models.registry import MODELS
 from engine.models.spec import Model
 from gui.state import fitting

@@ -20,7 +20,7 @@ from engine.core.project import Basis, Project
 from engine.core.results import Result
 from engine.core.search import Search
 from engine.core.table import Table
-from engine.files.arranging import Arrangement
+from engine.editing.arranging import Arrangement
 from engine.models.pairs import by_positivity
 from engine.models.registry import MODELS, changed_settings
 from engine.models.spec import Model

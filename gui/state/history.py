@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from engine.core.table import Table
-from engine.files.arranging import Arrangement
+from engine.editing.arranging import Arrangement
 
 _MOST_BYTES = 2_000_000_000
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.core.columns import Sheet, cell_text
-from engine.files.arranging import sort_order
+from engine.editing.arranging import sort_order
 from engine.files.export import clipboard_text
 from gui import theme
 from gui.state.document import Document

@@ -24,8 +24,8 @@ from engine.core.dataset import freeze
 from engine.core.errors import InputError
 from engine.core.project import Project
 from engine.core.results import Request
+from engine.editing.blocks import cell_texts, copy_block, paste_block, split_block
 from engine.examples import EXAMPLES
-from engine.files.blocks import cell_texts, copy_block, paste_block, split_block
 from engine.files.model_file import load_model
 from engine.files.project_file import load_project, save_project
 from engine.files.reading.tables import read_table

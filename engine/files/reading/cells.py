@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from engine.core.arrays import Bools, Floats
-from engine.core.edits import Tolerance
 from engine.core.errors import InputError
+from engine.core.sources import Tolerance
 from engine.core.table import Problem
 from engine.core.triangles import Triangles
 

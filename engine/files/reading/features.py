@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Bools, Texts
 from engine.core.errors import InputError
+from engine.core.sources import FeatureSource, Part
 from engine.core.table import NumberColumn, Problem, Role
 from engine.core.triangles import Triangles
 from engine.files.reading.cells import checked
 from engine.files.reading.names import COMPLETE_FORMS
-from engine.files.reading.options import Part
 from engine.files.reading.roles import Profile
 from engine.files.reading.tagged import PROBLEM_TAGS
 
@@ -34,7 +34,7 @@ def join_feature(name: str, role: Role, parts: Parts, k: float) -> tuple[NumberC
     with np.errstate(all="ignore"):
         triangles, problems, below = _combine(parts, problems, k)
     triangles, problems = checked(triangles, problems)
-    source = {"columns": {str(part): column.name for part, column in parts.items()}, "k": k}
+    source = FeatureSource({part: column.name for part, column in parts.items()}, k)
     texts, problems = _bad_texts(parts, problems)
     return NumberColumn(name, triangles, problems, texts, role, source), int((below & (problems == 0)).sum())
 

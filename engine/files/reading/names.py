@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from engine.core.sources import Part
 from engine.core.table import Role
-from engine.files.reading.options import Part, Use
+from engine.files.reading.options import Use
 
 _JOIN = r"[\s_.\-]*"
 _ERROR = rf"(?:(?:std|st|standard){_JOIN})?(?:error|err)|(?:std|st|standard){_JOIN}dev(?:iation)?|s\.[de]\.?|sem?|sd|std|sigma|σ|unc|uncertainty|tol|tolerance|±|\+/?-"

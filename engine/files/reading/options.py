@@ -2,26 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 
 from engine.core.errors import InputError
+from engine.core.sources import Part
 from engine.core.table import Role
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 DECIMALS = {"point": ".", "comma": ","}
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
-
-
-class Part(StrEnum):
-    """What a column gives to its feature."""
-
-    VALUE = "value"
-    LOW = "low"
-    HIGH = "high"
-    ERROR = "error"
-    PERCENT = "percent"
-    PLUS = "plus"
-    MINUS = "minus"
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 from engine.core.errors import InputError
 from engine.core.limits import MAX_CLASSES
 from engine.core.monitor import Monitor
+from engine.core.sources import Part
 from engine.core.table import Problem, Role
 from engine.core.threads import spread
 from engine.files.reading.cells import Cells, parse_cells
 from engine.files.reading.grid import Grid
 from engine.files.reading.names import ID_WORDS, NAMING_WORDS, folded, is_statistic, pair_columns, words
-from engine.files.reading.options import Part, ReadOptions, Use
+from engine.files.reading.options import ReadOptions, Use
 from engine.files.reading.tagged import read_heading
 
 _CLASS_NAMES = (

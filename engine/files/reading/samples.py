@@ -3,22 +3,22 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import pyarrow as pa
 
 from engine.core.classifier import Classifier
 from engine.core.dataset import Dataset
-from engine.core.edits import Tolerance, column_names, new_table, with_tolerance
+from engine.core.edits import column_names, new_table, with_tolerance
 from engine.core.errors import InputError
 from engine.core.monitor import SILENT, Monitor
+from engine.core.sources import FeatureSource, Part, Tolerance
 from engine.core.table import NumberColumn, Role, Table
 from engine.files.reading.cells import text_array
 from engine.files.reading.containers import Source
 from engine.files.reading.decimals import decide_decimal
 from engine.files.reading.features import join_feature
 from engine.files.reading.names import bare_part, folded
-from engine.files.reading.options import Part, ReadOptions, Use
+from engine.files.reading.options import ReadOptions, Use
 from engine.files.reading.roles import Profile, assign_uses
 from engine.files.reading.tables import Reading, build_table, survey
 
@@ -33,12 +33,12 @@ def read_samples(
 ) -> Reading:
     """Its table has exactly the model's features, in the model's order."""
     options = options or ReadOptions()
-    recipes = _recipes(classifier)
-    k = options.k or max(recipe.get("k", 0) for recipe in recipes) or 1
+    origins = classifier.sources
+    k = options.k or max((origin.k for origin in origins if origin.columns), default=1)
     grid, profiles = survey(source, replace(options, k=k), monitor)
     wanted = [
-        recipe.get("columns") or {"value": name}
-        for name, recipe in zip(classifier.features, recipes, strict=True)
+        origin.columns or {Part.VALUE: name}
+        for name, origin in zip(classifier.features, origins, strict=True)
     ]
     claimed = [column for columns in wanted for column in columns.values()]
     if grid.sparse:
@@ -65,22 +65,22 @@ def read_samples(
     guessed = build_table(grid, profiles, uses, monitor)
     numbers = tuple(
         _as_trained(
-            _feature(name, columns, by_key, guessed.table, {each.name for each in by_key.values()}, k), recipe
+            _feature(name, columns, by_key, guessed.table, {each.name for each in by_key.values()}, k), origin
         )
-        for name, columns, recipe in zip(classifier.features, wanted, recipes, strict=True)
+        for name, columns, origin in zip(classifier.features, wanted, origins, strict=True)
     )
     return replace(guessed, table=replace(guessed.table, numbers=numbers), notes=grid.notes)
 
 
 def typed_sample(texts: Mapping[str, str], classifier: Classifier) -> Table:
     """One sample, from what was typed for each feature."""
-    recipes = _recipes(classifier)
+    origins = classifier.sources
     written = [texts.get(name, "") for name in classifier.features]
     decimal = decide_decimal([text_array(written)])
     numbers = []
-    for name, text, recipe in zip(classifier.features, written, recipes, strict=True):
-        profile = Profile(name, text_array([text]), ReadOptions(decimal=decimal, k=recipe.get("k", 1)))
-        numbers.append(_as_trained(join_feature(name, Role.FEATURE, {Part.VALUE: profile}, 1)[0], recipe))
+    for name, text, origin in zip(classifier.features, written, origins, strict=True):
+        profile = Profile(name, text_array([text]), ReadOptions(decimal=decimal, k=origin.k))
+        numbers.append(_as_trained(join_feature(name, Role.FEATURE, {Part.VALUE: profile}, 1)[0], origin))
     return replace(new_table(rows=1), numbers=tuple(numbers))
 
 
@@ -89,24 +89,20 @@ def for_model(samples: Table, classifier: Classifier) -> Table | None:
     columns = {column.name: column for column in samples.numbers}
     if not set(classifier.features) <= set(columns):
         return None
-    recipes = zip(classifier.features, _recipes(classifier), strict=True)
-    return replace(samples, numbers=tuple(_as_trained(columns[name], recipe) for name, recipe in recipes))
+    origins = zip(classifier.features, classifier.sources, strict=True)
+    return replace(samples, numbers=tuple(_as_trained(columns[name], origin) for name, origin in origins))
 
 
-def _recipes(classifier: Classifier | Dataset) -> tuple[Mapping[str, Any], ...]:
-    return classifier.sources or ({},) * len(classifier.features)
-
-
-def _as_trained(column: NumberColumn, recipe: Mapping[str, Any]) -> NumberColumn:
+def _as_trained(column: NumberColumn, origin: FeatureSource) -> NumberColumn:
     """Plain numbers get the tolerance that the training column was given, and no other."""
-    if "tolerance" in recipe:
-        return with_tolerance(column, Tolerance(**recipe["tolerance"]))
-    return with_tolerance(column, Tolerance(0, False)) if "tolerance" in column.source else column
+    if origin.tolerance is not None:
+        return with_tolerance(column, origin.tolerance)
+    return with_tolerance(column, Tolerance(0, False)) if column.source.tolerance else column
 
 
 def _feature(
     name: str,
-    wanted: Mapping[str, str],
+    wanted: Mapping[Part, str],
     by_key: dict[str, Profile],
     guessed: Table,
     claimed: set[str],
@@ -125,7 +121,7 @@ def _feature(
         for column in guessed.numbers
         if folded(column.name) in (folded(name), *map(folded, wanted.values()))
     ):
-        columns = set(other.source["columns"].values())
+        columns = set(other.source.columns.values())
         if columns & (claimed - own) and not any(map(bare_part, columns)):
             continue
         richer = len(columns) > len(wanted)
@@ -137,6 +133,4 @@ def _feature(
             map(_UNNAMED.fullmatch, column_names(guessed))
         )
         raise InputError(f"The samples have no column {listed}, which the model needs for “{name}”.{hint}")
-    return join_feature(
-        name, Role.FEATURE, {Part(part): by_key[column] for part, column in wanted.items()}, k
-    )[0]
+    return join_feature(name, Role.FEATURE, {part: by_key[column] for part, column in wanted.items()}, k)[0]

@@ -11,13 +11,14 @@ from engine.core.dataset import counted
 from engine.core.errors import InputError
 from engine.core.limits import require_table_size
 from engine.core.monitor import SILENT, Monitor
+from engine.core.sources import Part
 from engine.core.table import NO_CLASS, Role, Table, TextColumn
 from engine.core.threads import spread
 from engine.files.reading.containers import Source, read_grid
 from engine.files.reading.features import join_feature
 from engine.files.reading.grid import Grid
 from engine.files.reading.labels import read_labels
-from engine.files.reading.options import Part, ReadOptions, Use
+from engine.files.reading.options import ReadOptions, Use
 from engine.files.reading.roles import Profile, assign_uses, profile_columns
 from engine.files.reading.tagged import IN_USE
 

@@ -6,8 +6,9 @@
 import re
 from collections.abc import Sequence
 
+from engine.core.sources import Part
 from engine.core.table import Problem, Role
-from engine.files.reading.options import Part, Use
+from engine.files.reading.options import Use
 
 IN_USE = "in use [yes/no]"
 PROBLEM_TAGS = {problem: f"[{problem.name.lower().replace('_', ' ')}] " for problem in Problem if problem}

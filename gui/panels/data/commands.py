@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 from engine.core import edits
 from engine.core.dataset import describe_cell
 from engine.core.table import NumberColumn, Role, Table, TextColumn
-from engine.files.arranging import Arrangement, rows_with_problems
+from engine.editing.arranging import Arrangement, rows_with_problems
 from engine.files.reading.cells import parse_tolerance
 from gui.panels.data.editor import Editor
 from gui.state.document import Document

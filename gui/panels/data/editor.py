@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QWidget
 from engine.core.arrays import Ints
 from engine.core.monitor import Monitor
 from engine.core.table import NumberColumn, Table
-from engine.files.arranging import Arrangement
-from engine.files.blocks import copy_block, paste_block, split_block, type_block
+from engine.editing.arranging import Arrangement
+from engine.editing.blocks import copy_block, paste_block, split_block, type_block
 from gui.panels.data.cells import GLYPH, CellDelegate, short
 from gui.panels.data.table_model import TableModel
 from gui.state.document import Document

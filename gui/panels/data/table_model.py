@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.core import edits
 from engine.core.table import NumberColumn, Problem, Role, Table
-from engine.files.arranging import Arrangement, arrange
-from engine.files.blocks import cell_texts, type_block
+from engine.editing.arranging import Arrangement, arrange
+from engine.editing.blocks import cell_texts, type_block
 from gui.state.document import Document
 from gui.widgets.controls import tooltip
 from gui.widgets.rows import Index, RowsModel

@@ -6,9 +6,10 @@ from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, Qt, QTimer, 
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from engine.core.sources import Part
 from engine.core.table import Role
 from engine.files.reading.grid import Grid
-from engine.files.reading.options import Part, Use
+from engine.files.reading.options import Use
 from gui import theme
 from gui.widgets.controls import tooltip
 from gui.widgets.rows import NO_PARENT, Index

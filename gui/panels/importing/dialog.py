@@ -14,7 +14,7 @@ from engine.core.dataset import counted
 from engine.core.errors import InputError
 from engine.core.monitor import Monitor
 from engine.core.table import Role, Table
-from engine.files.blocks import cell_texts
+from engine.editing.blocks import cell_texts
 from engine.files.reading.containers import Source
 from engine.files.reading.grid import Grid
 from engine.files.reading.options import (

@@ -1,0 +1,31 @@
+"""What a command gives back, and its lines for people."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from engine.core.columns import Sheet, cell_text
+from engine.core.findings import Finding
+
+Answer = tuple[dict[str, Any], list[str]]
+LISTED = 20
+
+
+def finding_lines(findings: Sequence[Finding], numbers: np.ndarray) -> list[str]:
+    lines = []
+    for finding in findings:
+        rows = ", ".join(map(str, numbers[list(finding.rows)]))
+        lines.append(finding.text + (f" Rows: {rows}." if rows else ""))
+        for remedy in finding.remedies:
+            options = [f"--model {remedy.model}"] * bool(remedy.model) + [
+                f"--set {name}={value}" for name, value in remedy.settings.items()
+            ]
+            lines.append(f"  {remedy.label}: {' '.join(options)}")
+    return lines
+
+
+def table_lines(sheet: Sheet) -> list[str]:
+    columns = [[column.name, *map(cell_text, column.values)] for column in sheet.columns]
+    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+    return ["  ".join(line).rstrip() for line in zip(*padded, strict=True)]
