@@ -27,7 +27,8 @@ def parser() -> argparse.ArgumentParser:
         add_reading(each)
         return each
 
-    command("inspect", "Show how a file is read.")
+    inspect = command("inspect", "Show how a file is read.")
+    inspect.add_argument("--out", type=Path, metavar="TABLE.csv", help="write the table as it was read")
     fit = command("fit", "Train a model.")
     fit.add_argument("--model", default="uncertain", help=_MODELS)
     fit.add_argument(
