@@ -1,7 +1,7 @@
 """A file's table as named columns of text, whatever container it came in."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 import numpy as np
@@ -27,8 +27,12 @@ _SPARE_COLUMNS = 100
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """`options` holds what was worked out about the container. `declared` is the class column that
-    the format itself names. In a `sparse` format, a column that is absent holds zeros."""
+    """`options` holds what was worked out about the container, and `places` each column's index in
+    the file's rows. In a `sparse` format, a column that is absent holds zeros.
+
+    The rest is what the file itself says: the class column that it has `declared`, its `hidden` rows (n,),
+    the columns that it has `left_out`, each with the reason, and the values of its `categories`.
+    """
 
     columns: dict[str, pa.Array]
     options: ReadOptions
@@ -36,6 +40,11 @@ class Grid:
     notes: tuple[str, ...] = ()
     declared: str | None = None
     sparse: bool = False
+    header: Header = field(default_factory=lambda: Header([], 0, 0))
+    places: tuple[int, ...] = ()
+    hidden: Bools | None = None
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    categories: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -67,7 +76,9 @@ def batch_of(rows: Sequence[Sequence[str]]) -> list[pa.Array]:
     return [text_array(column) for column in zip_longest(*rows, fillvalue="")]
 
 
-def make_grid(header: Header, body: list[pa.Array], options: ReadOptions, monitor: Monitor) -> Grid:
+def make_grid(
+    header: Header, body: list[pa.Array], options: ReadOptions, monitor: Monitor, hidden: Bools | None = None
+) -> Grid:
     """Trim the cells, and leave out empty rows and columns and lines that are only remarks."""
     if not body:
         raise InputError("The table has no rows under its header.")
@@ -103,4 +114,11 @@ def make_grid(header: Header, body: list[pa.Array], options: ReadOptions, monito
     if not keep.all():
         columns = [column.filter(keep) for column in columns]
     names = unique_names([" ".join(name.split()) or f"column {j + 1}" for j, name in enumerate(names)])
-    return Grid(dict(zip(names, columns, strict=True)), replace(options, header_row=header.row), notes=notes)
+    return Grid(
+        dict(zip(names, columns, strict=True)),
+        replace(options, header_row=header.row),
+        notes=notes,
+        header=header,
+        places=tuple(present),
+        hidden=None if hidden is None else hidden[keep],
+    )
