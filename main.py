@@ -15,10 +15,18 @@ class _WithoutPandas:
 def main() -> int:
     # The engine spreads its own work over the cores. Starting BLAS's pools would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # On macOS the BLAS is Accelerate, which threadpoolctl cannot limit once it has loaded.
+    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
     sys.meta_path.insert(0, _WithoutPandas())
+    try:
+        return _start(sys.argv[1:])
+    except KeyboardInterrupt:  # Ctrl+C while the libraries load
+        return 130
+
+
+def _start(argv: list[str]) -> int:
     from engine import cli
 
-    argv = sys.argv[1:]
     if argv and argv[0] in (*cli.COMMANDS, "-h", "--help", "--version"):
         return cli.run(argv)
     from gui.app import run_window

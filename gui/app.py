@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from logging.handlers import RotatingFileHandler
+from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
+from engine.cli import terminal
 from engine.cli.arguments import window_parser
 from engine.cli.inputs import read_options, with_tolerances
 from engine.core.errors import InputError
@@ -20,6 +22,19 @@ from gui import theme
 from gui.state import folders
 from gui.window import Window
 from resources import FOLDER
+
+
+class Application(QApplication):
+    """macOS sends a double-clicked file as an event, where other systems put it on the command line."""
+
+    file_opened = Signal(Path)
+
+    def event(self, event: QEvent) -> bool:
+        if not isinstance(event, QFileOpenEvent):
+            return super().event(event)
+        if event.file():
+            self.file_opened.emit(Path(event.file()))
+        return True
 
 
 def prepare(app: QApplication) -> None:
@@ -61,19 +76,19 @@ def _start_log() -> None:
 
 
 def run_window(argv: Sequence[str]) -> int:
+    terminal.prepare_streams()
     arguments = window_parser().parse_args(argv)
     try:
         options = read_options(arguments)
     except InputError as error:
-        print(f"penumbra: {error}", file=sys.stderr)
+        terminal.complain(str(error))
         return 2
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(os.environ):
-        print(
-            "penumbra: There is no display to open the window on. “penumbra --help” lists the commands that need none.",
-            file=sys.stderr,
+        terminal.complain(
+            "There is no display to open the window on. “penumbra --help” lists the commands that need none."
         )
         return 2
-    app = QApplication(sys.argv[:1])
+    app = Application(sys.argv[:1])
     if arguments.self_test:
         from gui.selftest import self_test
 
@@ -90,6 +105,7 @@ def run_window(argv: Sequence[str]) -> int:
         window.opener.storage.autosave()
 
     sys.excepthook = survive
+    app.file_opened.connect(window.opener.open)
     window.show()
     window.preload()
     window.opener.offer_recovery()

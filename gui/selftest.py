@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.analysis.sheets.rows import membership_sheet
 from engine.analysis.validation import Protocol, compare
+from engine.cli import terminal
 from engine.core.results import Result
 from engine.examples import EXAMPLES
 from engine.files.export import write_sheet
@@ -39,15 +40,16 @@ def self_test(prepare: Callable[[], None]) -> int:
         window.show()
         try:
             for name, passed in _checks(window, Path(folder)):
-                print(f"{'ok    ' if passed else 'FAILED'} {name}")
-                errors += [] if passed else [AssertionError(name)]
+                terminal.show([f"{'ok    ' if passed else 'FAILED'} {name}"])
+                if not passed:
+                    errors.append(AssertionError(name))
         except Exception as error:
             errors.append(error)
         window.document.modified = False
         window.close()
     for each in errors:
         traceback.print_exception(each)
-    print("The self-test failed." if errors else "The self-test passed.")
+    terminal.show(["The self-test failed." if errors else "The self-test passed."])
     return int(bool(errors))
 
 

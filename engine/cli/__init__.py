@@ -2,16 +2,22 @@
 
 import json
 import math
-import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from engine.cli import terminal
 from engine.cli.arguments import parser
 from engine.core.errors import InputError
+from engine.core.monitor import Monitor
+
+if TYPE_CHECKING:
+    from engine.cli.answers import Answer
 
 COMMANDS = ("inspect", "fit", "front", "evaluate", "predict")
+DONE, NO_MODEL, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 _ADVICE = {
     "BadCellsError": " Add --missing drop to leave those rows out, or --missing widen to treat the cells as wholly uncertain.",
     "AmbiguousDecimalError": " Add --decimal point or --decimal comma.",
@@ -19,22 +25,41 @@ _ADVICE = {
 
 
 def run(argv: Sequence[str]) -> int:
-    """The exit status: 0 done, 1 no usable model, 2 bad input."""
-    arguments = parser().parse_args(argv)
-    # Loaded after parsing and one at a time, so that --help is immediate and `inspect` waits for no model.
-    command = import_module(f"engine.cli.commands.{arguments.command}")
+    """Runs one command, and returns the exit status."""
+    terminal.prepare_streams()
     try:
-        answer, lines = command.run(arguments)
+        arguments = _parsed(argv)
+        answer, lines = _answer(arguments)
+        terminal.show([json.dumps(_finite(answer))] if arguments.json else lines)
     except InputError as error:
-        print(f"penumbra: {error}{_ADVICE.get(type(error).__name__, '')}", file=sys.stderr)
-        return 2
-    text = json.dumps(_finite(answer)) if arguments.json else "\n".join(lines)
-    encoding = sys.stdout.encoding or "utf-8"
+        terminal.complain(f"{error}{_ADVICE.get(type(error).__name__, '')}")
+        return BAD_INPUT
+    except MemoryError:
+        terminal.complain("There is not enough memory. Close other programs, or use fewer rows or features.")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return DONE if answer.get("status", "ok") == "ok" else NO_MODEL
+
+
+def _parsed(argv: Sequence[str]) -> Namespace:
     try:
-        print(text.encode(encoding, "replace").decode(encoding), flush=True)
-    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return int(answer.get("status", "ok") != "ok")
+        return parser().parse_args(argv)
+    finally:
+        terminal.show([])  # flushes the text of --help, whose reader may have gone
+
+
+def _answer(arguments: Namespace) -> "Answer":
+    bar = terminal.ProgressBar(sys.stderr)
+    with terminal.watching_ctrl_c() as pressed:
+        # Loaded after parsing and one at a time, so that --help is immediate and `inspect` waits for no model.
+        command = import_module(f"engine.cli.commands.{arguments.command}")
+        try:
+            if command.run.__code__.co_argcount == 1:
+                return command.run(arguments)
+            return command.run(arguments, Monitor(pressed.is_set, bar.update))
+        finally:
+            bar.clear()
 
 
 def _finite(value: Any) -> Any:

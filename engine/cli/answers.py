@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.cli.terminal import escaped
 from engine.core.columns import Sheet, cell_text
 from engine.core.findings import Finding
 
@@ -18,14 +19,17 @@ def finding_lines(findings: Sequence[Finding], numbers: np.ndarray) -> list[str]
         rows = ", ".join(map(str, numbers[list(finding.rows)]))
         lines.append(finding.text + (f" Rows: {rows}." if rows else ""))
         for remedy in finding.remedies:
-            options = [f"--model {remedy.model}"] * bool(remedy.model) + [
-                f"--set {name}={value}" for name, value in remedy.settings.items()
-            ]
+            options = [f"--model {remedy.model}"] if remedy.model else []
+            options += [f"--set {name}={value}" for name, value in remedy.settings.items()]
             lines.append(f"  {remedy.label}: {' '.join(options)}")
     return lines
 
 
 def table_lines(sheet: Sheet) -> list[str]:
-    columns = [[column.name, *map(cell_text, column.values)] for column in sheet.columns]
-    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+    padded = []
+    for column in sheet.columns:
+        # Escaping lengthens a cell, so it comes before the padding.
+        cells = [escaped(cell) for cell in (column.name, *map(cell_text, column.values))]
+        width = max(map(len, cells))
+        padded.append([cell.ljust(width) for cell in cells])
     return ["  ".join(line).rstrip() for line in zip(*padded, strict=True)]
