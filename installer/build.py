@@ -3,7 +3,6 @@
 import os
 import platform
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from engine import VERSION  # noqa: E402
 from installer import start  # noqa: E402
 
 BUILD, DIST = ROOT / "build", ROOT / "dist"
-FOLDER = DIST / "penumbra"
+FOLDER, IMAGE = DIST / "penumbra", BUILD / "image"
 
 
 def write_icons() -> None:
@@ -28,43 +27,43 @@ def write_icons() -> None:
         Image.open(BUILD / "icon.png").save(BUILD / name)
 
 
-def pack() -> Path:
-    name = DIST / f"penumbra-{VERSION}-{platform.system().lower()}-{platform.machine().lower()}"
-    if sys.platform == "linux":
-        archive = Path(f"{name}.tar.xz")
-        subprocess.run(
-            ["tar", "--owner=0", "--group=0", "-I", "xz -T0", "-cf", archive, "-C", DIST, FOLDER.name],
-            check=True,
-        )
-        return archive
-    if sys.platform == "darwin":
-        image, staged = Path(f"{name}.dmg"), BUILD / "image"
-        shutil.rmtree(staged, ignore_errors=True)
-        shutil.copytree(DIST / "Penumbra.app", staged / "Penumbra.app", symlinks=True)
-        shutil.copytree(FOLDER / "licences", staged / "licences")
-        subprocess.run(
-            [
-                "hdiutil",
-                "create",
-                "-ov",
-                "-format",
-                "ULMO",
-                "-volname",
-                "Penumbra",
-                "-srcfolder",
-                staged,
-                image,
-            ],
-            check=True,
-        )
-        return image
+def pack_for_linux(name: Path) -> Path:
+    archive = Path(f"{name}.tar.xz")
+    options = ("--owner=0", "--group=0", "-I", "xz -T0")
+    start.run("tar", *options, "-cf", archive, "-C", DIST, FOLDER.name, failure="tar failed.")
+    return archive
+
+
+def stage_for_macos() -> None:
+    shutil.rmtree(IMAGE, ignore_errors=True)
+    shutil.copytree(DIST / "Penumbra.app", IMAGE / "Penumbra.app", symlinks=True)
+    shutil.copytree(FOLDER / "licences", IMAGE / "licences")
+
+
+def pack_for_macos(name: Path) -> Path:
+    image = Path(f"{name}.dmg")
+    options = ("-ov", "-format", "ULMO", "-volname", "Penumbra")
+    start.run("hdiutil", "create", *options, "-srcfolder", IMAGE, image, failure="hdiutil failed.")
+    return image
+
+
+def pack_for_windows(name: Path) -> Path:
     compiler = shutil.which("iscc", path=os.environ["PATH"] + r";C:\Program Files (x86)\Inno Setup 6")
     if compiler is None:
+        start.say("Inno Setup 6 is not installed, so the result is a zip file and no installer.")
         return Path(shutil.make_archive(str(name), "zip", DIST, FOLDER.name))
-    subprocess.run(
-        [compiler, f"/DVersion={VERSION}", f"/F{name.name}", ROOT / "installer" / "penumbra.iss"], check=True
-    )
+    script = ROOT / "installer" / "penumbra.iss"
+    start.run(compiler, "/Q", f"/DVersion={VERSION}", f"/F{name.name}", script, failure="Inno Setup failed.")
     return Path(f"{name}.exe")
+
+
+def shipped_programs() -> list[Path]:
+    """The very files that users will start."""
+    if sys.platform == "darwin":
+        return [IMAGE / "Penumbra.app" / "Contents" / "MacOS" / "penumbra-window"]
+    if sys.platform == "win32":
+        return [FOLDER / "penumbra.exe", FOLDER / "penumbra-window.exe"]
+    return [FOLDER / "penumbra"]
 
 
 def build() -> None:
@@ -92,8 +91,12 @@ def build() -> None:
     shutil.copytree(ROOT / "docs", FOLDER / "manual")
     if sys.platform == "linux" and "DISPLAY" not in os.environ:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    start.run(FOLDER / "penumbra", "--self-test", failure="The bundle failed its self-test.")
-    packed = pack()
+    if sys.platform == "darwin":
+        stage_for_macos()
+    for program in shipped_programs():
+        start.run(program, "--self-test", failure=f"{program.name} failed its self-test.")
+    pack = {"darwin": pack_for_macos, "win32": pack_for_windows}.get(sys.platform, pack_for_linux)
+    packed = pack(DIST / f"penumbra-{VERSION}-{platform.system().lower()}-{platform.machine().lower()}")
     print(f"{packed} ({packed.stat().st_size / 1e6:.0f} MB)")
 
 

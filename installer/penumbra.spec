@@ -7,6 +7,9 @@ from PyInstaller.utils.hooks import collect_submodules
 
 root = Path(SPECPATH).parent
 sys.path.insert(0, str(root))
+
+from engine import VERSION
+
 icon = {"win32": root / "build" / "icon.ico", "darwin": root / "build" / "icon.icns"}.get(sys.platform)
 
 UNUSED_MODULES = [
@@ -44,9 +47,15 @@ used = lambda entries: [entry for entry in entries if not UNUSED_FILES.search(en
 archive = PYZ(analysis.pure)
 programs = [EXE(archive, analysis.scripts, exclude_binaries=True, name="penumbra", icon=icon)]
 if sys.platform != "linux":  # a second program, which opens no console
-    programs.append(EXE(archive, analysis.scripts, exclude_binaries=True, name="penumbra-window", icon=icon, console=False, argv_emulation=True))
+    programs.append(EXE(archive, analysis.scripts, exclude_binaries=True, name="penumbra-window", icon=icon, console=False))
 folder = COLLECT(*programs, used(analysis.binaries), used(analysis.datas), name="penumbra")
 if sys.platform == "darwin":
     kinds = [{"CFBundleTypeName": "Penumbra project", "CFBundleTypeExtensions": ["penumbra"], "CFBundleTypeRole": "Editor"}]
-    plist = {"CFBundleExecutable": "penumbra-window", "CFBundleDocumentTypes": kinds, "NSHighResolutionCapable": True}
-    BUNDLE(folder, name="Penumbra.app", icon=str(icon), bundle_identifier="penumbra-svm", info_plist=plist)
+    plist = {
+        "CFBundleExecutable": "penumbra-window",
+        "CFBundleVersion": VERSION,
+        "CFBundleDocumentTypes": kinds,
+        "NSHighResolutionCapable": True,
+        "LSBackgroundOnly": False,  # PyInstaller would set it for the sake of the console program
+    }
+    BUNDLE(folder, name="Penumbra.app", icon=str(icon), version=VERSION, bundle_identifier="penumbra-svm", info_plist=plist)

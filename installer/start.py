@@ -1,4 +1,4 @@
-"""Set Penumbra up in .venv if needed, and start it. Needs only Python 3.11 or newer.
+"""Set Penumbra up in .venv if needed, and start it. Needs only Python 3.11 to 3.14.
 
 start.py [ARGS...]           the same as `penumbra ARGS...`
 start.py --test [ARGS...]    run the tests; ARGS go to pytest
@@ -8,15 +8,25 @@ start.py --gather [EXTRA...] download the packages into wheels/, from which late
 
 import ctypes
 import os
+import platform
+import re
 import shutil
+import signal
+import struct
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
+
+# Before any definition, because an older Python cannot evaluate their annotations.
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit(f"Penumbra needs Python 3.11 to 3.14, and this is Python {platform.python_version()}.")
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV, WHEELS, PINS = ROOT / ".venv", ROOT / "wheels", ROOT / "installer" / "constraints.txt"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 WITHOUT_WINDOW = ("inspect", "fit", "front", "evaluate", "predict", "-h", "--help", "--version")
+OLDEST_GLIBC = {"linux-x86_64": (2, 28), "linux-aarch64": (2, 39)}
 
 # What Qt loads on Linux: the library, then its package for apt and for dnf.
 QT_LIBRARIES = (
@@ -58,64 +68,107 @@ def requirements(extras: list[str]) -> list[str]:
     return [*project["dependencies"], *(each for extra in extras for each in optional[extra])]
 
 
-def make_environment() -> None:
-    if not PYTHON.exists() or not (PYTHON.parent / ("pip.exe" if os.name == "nt" else "pip")).exists():
-        say("Making Penumbra's own environment in .venv …")
-        failure = (
-            "Python could not make the environment. On Debian or Ubuntu: sudo apt-get install python3-venv"
+def unsupported(python: tuple[int, int], system: str, release: str) -> str | None:
+    """Why the pinned packages have no wheels for a system, if they have none.
+
+    `system` is such as linux-x86_64, win-amd64 or macosx-arm64. `release` is the version of glibc or macOS.
+    """
+    version = tuple(int(part) for part in re.findall(r"\d+", release)[:2])
+    if python > (3, 14):
+        return "cvxopt has none for Python 3.15 or newer. Run this with Python 3.11 to 3.14."
+    if system == "win-arm64":
+        return (
+            "cvxopt and pyarrow have none for Windows on ARM. Use the x64 Python, which Windows 11 emulates."
         )
-        run(sys.executable, "-m", "venv", "--clear", VENV, failure=failure)
+    if system in OLDEST_GLIBC:
+        oldest = OLDEST_GLIBC[system]
+        if version < oldest:
+            return f"Qt needs glibc {oldest[0]}.{oldest[1]} or newer, and this system has {release or 'no glibc'}."
+    elif system in ("macosx-arm64", "macosx-x86_64"):
+        if version < (12,):
+            return f"Qt and pyarrow need macOS 12 or newer, and this is {release}."
+        if python == (3, 14) and (system == "macosx-x86_64" or version < (15,)):
+            return "Python 3.14 needs Apple silicon and macOS 15. Run this with Python 3.11 to 3.13."
+    elif system != "win-amd64":
+        return f"they need a 64-bit Python for x86-64 or ARM, on Linux, Windows or macOS. This is {system}."
+    return None
+
+
+def this_system() -> tuple[str, str]:
+    """The `system` and `release` of `unsupported`, for the Python that is running."""
+    if sys.platform == "darwin":
+        return f"macosx-{platform.machine()}", platform.mac_ver()[0]
+    if struct.calcsize("P") < 8:
+        return "a 32-bit Python", ""
+    library, release = platform.libc_ver()
+    return sysconfig.get_platform(), release if library == "glibc" else ""
+
+
+def pip_failure(output: str, offline: bool) -> str:
+    """The cause, from what pip printed. It says "no matching distribution" of a dead network too."""
+    if re.search(r"No space left|not enough space", output):
+        return "The disk is full. Penumbra's environment needs about 1.2 GB."
+    if "Long Path" in output:
+        return "A path is too long for Windows. Move the project to a short one, such as C:\\penumbra."
+    if "CERTIFICATE_VERIFY_FAILED" in output:
+        return "pip does not trust the package index's certificate. Set PIP_CERT to your network's own."
+    if re.search(r"connection broken|ConnectionError|ProxyError|timed out", output):
+        return "The package index cannot be reached. docs/install.md says how to install with no network."
+    missing = re.search(
+        r"(?:No matching distribution found for|The user requested \(constraint\)) ([\w.-]+)", output
+    )
+    if missing is None:
+        return "The packages could not be installed. pip gives the cause above."
+    wheel = f"wheel of {missing[1]} for Python {platform.python_version()} on {this_system()[0]}"
+    if offline:
+        return f"wheels/ has no pinned {wheel}. Gather again on such a system, or remove the folder."
+    return f"The package index has no pinned {wheel}."
+
+
+def pip(python: Path, *arguments: object) -> None:
+    """Wheels only: a build from source would need compilers, and would fail with a message about those."""
+    options = ("--disable-pip-version-check", "--only-binary", ":all:", "--constraint", PINS)
+    command = [str(part) for part in (python, "-m", "pip", *arguments, *options)]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        cause = pip_failure(done.stdout + done.stderr, offline="--no-index" in arguments)
+        sys.exit(f"{done.stderr}\n{cause}")
+
+
+def make_environment() -> None:
+    if PYTHON.exists() and (PYTHON.parent / ("pip.exe" if os.name == "nt" else "pip")).exists():
+        return
+    cause = unsupported(sys.version_info[:2], *this_system())
+    if cause:
+        sys.exit(f"Penumbra's packages have no wheels for this system: {cause}")
+    say("Making Penumbra's own environment in .venv ...")
+    failure = "Python could not make the environment. On Debian or Ubuntu: sudo apt-get install python3-venv"
+    if not os.access(ROOT, os.W_OK):
+        failure = f"You may not write in {ROOT}. Copy the project to a folder of your own."
+    run(sys.executable, "-m", "venv", "--clear", VENV, failure=failure)
 
 
 def install(extras: list[str]) -> None:
     make_environment()
     record, needed = VENV / "installed.txt", requirements(extras)
-    wanted = {*needed, *PINS.read_text(encoding="utf-8").splitlines()}
+    pins = set(PINS.read_text(encoding="utf-8").splitlines())
     present = set(record.read_text(encoding="utf-8").splitlines()) if record.exists() else set()
-    if wanted <= present:
+    if {*needed, *pins} <= present:
         return
     offline = ["--no-index", "--find-links", WHEELS] if any(WHEELS.glob("*.whl")) else []
-    say(f"Installing the pinned packages{' from wheels/' if offline else ''}. This happens once …")
-    failure = "The packages could not be installed. Without a network, see docs/install.md."
-    run(
-        PYTHON,
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--disable-pip-version-check",
-        *offline,
-        "-c",
-        PINS,
-        *needed,
-        failure=failure,
-    )
+    say(f"Installing the pinned packages{' from wheels/' if offline else ''}. This happens once ...")
+    pip(PYTHON, "install", *offline, *needed)
     run(PYTHON, "-m", "compileall", "-q", "engine", "gui", failure="The source could not be compiled.")
     run(PYTHON, "-c", "import engine.solvers.smo", failure="The kernel solver could not be compiled.")
-    # An older pin of a package is no longer installed, so it leaves the record.
-    names = {line.partition("==")[0] for line in wanted}
-    kept = {line for line in present if line.partition("==")[0] not in names}
-    record.write_text("\n".join(sorted(wanted | kept)), encoding="utf-8")
+    # Extras that were installed under other pins have to be installed again.
+    kept = present if pins <= present else set()
+    record.write_text("\n".join(sorted({*needed, *pins, *kept})), encoding="utf-8")
 
 
 def gather(extras: list[str]) -> None:
     make_environment()
-    run(
-        PYTHON,
-        "-m",
-        "pip",
-        "download",
-        "--quiet",
-        "--dest",
-        WHEELS,
-        "-c",
-        PINS,
-        *requirements(extras),
-        failure="The download failed.",
-    )
-    say(
-        "wheels/ is ready. Copy the project, without .venv, to a computer with the same system and Python version."
-    )
+    pip(PYTHON, "download", "--dest", WHEELS, *requirements(extras))
+    say("wheels/ is ready. Copy the project, without .venv, to a computer with the same system and Python.")
 
 
 def is_loadable(library: str) -> bool:
@@ -139,7 +192,7 @@ def install_qt_libraries() -> None:
     advice = f"The window needs some system libraries. Install them with:\n  sudo {tool} install -y {' '.join(packages)}"
     if os.geteuid() != 0:
         sys.exit(advice)
-    say("Installing the system libraries that the window needs …")
+    say("Installing the system libraries that the window needs ...")
     os.environ["DEBIAN_FRONTEND"] = "noninteractive"
     if tool == "apt-get":
         subprocess.run([tool, "update", "-qq"], stdout=sys.stderr)
@@ -150,17 +203,17 @@ def hand_over(*arguments: object) -> int:
     command = [str(part) for part in (PYTHON, *arguments)]
     if os.name != "nt":
         os.execv(PYTHON, command)
+    # Ctrl+C reaches both processes, and it is the child's to answer.
+    signal.signal(signal.SIGINT, lambda *_: None)
     return subprocess.call(command)
 
 
 def main(argv: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036  (this script is how an older Python finds out)
-        sys.exit("Penumbra needs Python 3.11 or newer.")
     first, rest = argv[0] if argv else "", argv[1:]
     if first == "--gather":
         gather(rest)
         return 0
-    install(rest if first == "--setup" else ["test"] if first == "--test" else [])
+    install({"--setup": rest, "--test": ["test"]}.get(first, []))
     if first not in WITHOUT_WINDOW:
         install_qt_libraries()
     if first == "--setup":
@@ -172,4 +225,7 @@ def main(argv: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -6,6 +6,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from installer import libraries, start
 
@@ -15,15 +16,44 @@ linux = pytest.mark.skipif(
 )
 
 
-def test_every_dependency_is_pinned_once():
-    lines = [
-        *start.requirements(
-            list(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"])
-        )
-    ]
-    pins = {line for line in lines + start.PINS.read_text().splitlines() if not line.startswith("#")}
-    assert all("==" in pin for pin in pins)
-    assert len({pin.partition("==")[0].lower() for pin in pins}) == len(pins)
+def test_every_dependency_has_a_pin_within_its_range():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    lines = start.PINS.read_text("utf-8").splitlines()
+    pins = [Requirement(line) for line in lines if line and not line.startswith("#")]
+    for allowed in map(Requirement, start.requirements(list(project["optional-dependencies"]))):
+        bounds = [bound for pin in pins if pin.name == allowed.name for bound in pin.specifier]
+        assert any(bound.operator in ("==", "<=") for bound in bounds), allowed.name
+        assert all(bound.version in allowed.specifier for bound in bounds), allowed.name
+    assert not any("==" in each for each in project["dependencies"])
+
+
+@pytest.mark.parametrize(
+    ("python", "system", "release", "cause"),
+    [
+        ((3, 11), "linux-x86_64", "2.28", None),
+        ((3, 14), "win-amd64", "", None),
+        ((3, 13), "macosx-x86_64", "12.7.1", None),
+        ((3, 14), "macosx-arm64", "15.0", None),
+        ((3, 15), "linux-x86_64", "2.41", "Python 3.15"),
+        ((3, 12), "linux-x86_64", "2.17", "glibc 2.28"),
+        ((3, 12), "linux-x86_64", "", "no glibc"),
+        ((3, 12), "linux-aarch64", "2.36", "glibc 2.39"),
+        ((3, 12), "win-arm64", "", "x64 Python"),
+        ((3, 12), "macosx-arm64", "11.7", "macOS 12"),
+        ((3, 14), "macosx-arm64", "14.2", "3.11 to 3.13"),
+        ((3, 12), "a 32-bit Python", "", "64-bit"),
+    ],
+)
+def test_a_system_without_wheels_is_told_why(python, system, release, cause):
+    found = start.unsupported(python, system, release)
+    assert found is None if cause is None else cause in found
+
+
+def test_a_missing_wheel_is_not_blamed_on_the_network_nor_the_reverse(tmp_path):
+    with pytest.raises(SystemExit, match="wheels/ has no pinned wheel of cvxopt for Python"):
+        start.pip(sys.executable, "download", "--isolated", "--no-index", "--dest", tmp_path, "cvxopt")
+    output = "WARNING: Retrying after connection broken by …\nERROR: No matching distribution found for numpy"
+    assert "cannot be reached" in start.pip_failure(output, offline=False)
 
 
 @linux
