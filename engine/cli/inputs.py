@@ -5,12 +5,12 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from engine.core.dataset import Dataset, Missing, freeze
+from engine.core.dataset import BadCellsError, Dataset, Missing, freeze
 from engine.core.edits import swap_column, with_tolerance
 from engine.core.errors import InputError
 from engine.core.table import Table
 from engine.files.reading.cells import parse_tolerance
-from engine.files.reading.options import DECIMALS, SEPARATORS, ReadOptions, Use
+from engine.files.reading.options import DECIMALS, SEPARATORS, AmbiguousDecimalError, ReadOptions, Use
 from engine.files.reading.roles import find_column
 from engine.files.reading.tables import Reading, read_table
 
@@ -70,3 +70,18 @@ def dataset_of(arguments: Namespace) -> tuple[Dataset, list[str]]:
         raise InputError("No column looks like the class. Name it with --class-column.")
     dataset = freeze(reading.table, missing_of(arguments))
     return dataset, [*reading.notes, *dataset.choices]
+
+
+_REMEDIES = {
+    Missing.DROP: "--missing drop to leave those rows out",
+    Missing.WIDEN: "--missing widen to estimate the cells (a value over the range stays above it)",
+}
+
+
+def advice_for(error: InputError) -> str:
+    """What to add to the command, as text that follows the error's own. Empty if no option helps."""
+    if isinstance(error, BadCellsError):
+        return f" Add {', or '.join(_REMEDIES[remedy] for remedy in error.remedies)}."
+    if isinstance(error, AmbiguousDecimalError):
+        return " Add --decimal point or --decimal comma."
+    return ""

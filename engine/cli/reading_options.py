@@ -17,7 +17,7 @@ def add_reading(each: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="COLUMN=ROLE",
-        help="feature, class, id, group, degree, ignored, or PART:FEATURE with a PART of "
+        help="feature, class, id, group, specimen, degree, ignored, or PART:FEATURE with a PART of "
         "value, low, high, error, percent, plus or minus (repeatable)",
     )
     group.add_argument(

@@ -5,28 +5,34 @@ from enum import StrEnum
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.core.arrays import Bools, Floats, Frozen, Ints, Texts
+from engine.core.censoring import detected_range, place_censored
 from engine.core.errors import InputError
 from engine.core.sources import FeatureSource
-from engine.core.table import NO_CLASS, NumberColumn, Problem, Role, Table
+from engine.core.table import NO_CLASS, NumberColumn, Problem, Role, Table, TextColumn
 from engine.core.triangles import Triangles, side_by_side
 
 
 class Missing(StrEnum):
-    """The user's choice about bad cells."""
+    """The user's choice about bad cells: leave their rows out, or have them estimated."""
 
     DROP = "drop"
     WIDEN = "widen"
 
 
 class BadCellsError(InputError):
-    """The table has bad cells and the user has not yet chosen a `Missing` rule."""
+    """The table has bad cells, and no rule that works has been chosen. `remedies` are those that do."""
+
+    def __init__(self, text: str, remedies: tuple[Missing, ...] = tuple(Missing)) -> None:
+        super().__init__(text)
+        self.remedies = remedies
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset(Frozen):
-    """`cells` is (n, p). NaN marks a cell that training widens from its own rows alone.
+    """`cells` is (n, p). NaN marks a cell that training estimates from its own rows alone.
 
     `labels` index `classes`, or are `NO_CLASS`. `keys` are the draft table's row keys, and
     `numbers` its row numbers from 1. `choices` records what was done about bad cells.
@@ -73,16 +79,18 @@ class Dataset(Frozen):
 
 
 def freeze(table: Table, missing: Missing | None = None, rows: Bools | None = None) -> Dataset:
-    """The features in use, of the active rows by default. Bad cells need a `missing` rule, else `BadCellsError`."""
-    features = table.features
-    if not features:
+    """The features in use, of the active rows by default. Bad cells need a `missing` rule, else `BadCellsError`.
+
+    No censored cell is left as NaN: each lies outside its column's detected range.
+    """
+    if not table.features:
         raise InputError("The table has no feature to learn from. It needs a column of numbers.")
     rows = table.active if rows is None else rows
     if not rows.any():
         raise InputError("The table has no samples yet: every row is empty or left out.")
     keep, choices = _apply_rule(table, rows, missing)
-    ids, groups = table.text_column(Role.ID), table.text_column(Role.GROUP)
-    specimens = table.text_column(Role.SPECIMEN)
+    ids, groups, specimens = table.id_column, table.text_column(Role.GROUP), table.text_column(Role.SPECIMEN)
+    features = [_for_training(column, rows, specimens) for column in table.features]
     degrees = table.number_column(Role.DEGREE)
     whole = Dataset(
         side_by_side([column.cells for column in features]),
@@ -96,39 +104,78 @@ def freeze(table: Table, missing: Missing | None = None, rows: Bools | None = No
         degrees=degrees.cells.mode if degrees else None,
         sources=tuple(column.source for column in features),
         class_column=table.class_column,
-        choices=choices,
+        choices=(*_unused_rows(table, rows), *choices),
         specimens=_group_codes(specimens.values) if specimens else None,
     )
     return whole if keep.all() else whole.take(keep)
 
 
-def _apply_rule(table: Table, wanted: Bools, missing: Missing | None) -> tuple[Bools, tuple[str, ...]]:
-    """The rows to keep, and sentences that record why the others went."""
-    left_out = int((~table.used).sum())
-    choices = [f"{counted(left_out, 'row')} left out by hand."] if left_out else []
-    empty = int((table.used & ~wanted).sum())
-    choices += [f"{counted(empty, 'empty row')} skipped."] if empty else []
-    per_row = np.zeros(len(table), dtype=np.int64)
+def bad_rows(table: Table) -> Bools:
+    """The rows (n,) that `Missing.DROP` leaves out."""
+    found = np.zeros(len(table), dtype=bool)
     for column in table.features:
-        per_row += column.problems != Problem.NONE
-    per_row *= wanted
-    cells, rows = counted(int(per_row.sum()), "bad cell"), counted(np.count_nonzero(per_row), "row")
-    if not per_row.any():
-        return wanted, tuple(choices)
-    if missing is None:
-        row = int(np.argmax(per_row > 0))
-        first = next(column for column in table.features if column.problems[row])
-        raise BadCellsError(f"The table has {cells} in {rows}. The first is in {describe_cell(first, row)}.")
+        found |= column.bad
+    return found
+
+
+def _for_training(column: NumberColumn, rows: Bools, specimens: TextColumn | None) -> NumberColumn:
+    """With its censored cells placed, and a source that tells how to read new samples."""
+    detected = column.source.detected or detected_range(column.cells if rows.all() else column.cells[rows])
+    source = replace(column.source, detected=detected, specimen_column=specimens.name if specimens else "")
+    return place_censored(replace(column, source=source))
+
+
+def _unused_rows(table: Table, wanted: Bools) -> list[str]:
+    by_reader = np.isin(table.keys, list(table.row_reasons))
+    counts = {
+        "{} left out by hand.": np.count_nonzero(~table.used & ~by_reader),
+        "{} left out when the file was read.": np.count_nonzero(~table.used & by_reader),
+        "{} skipped as empty.": np.count_nonzero(table.used & ~wanted),
+    }
+    return [sentence.format(counted(count, "row")) for sentence, count in counts.items() if count]
+
+
+def _apply_rule(table: Table, wanted: Bools, missing: Missing | None) -> tuple[Bools, list[str]]:
+    """The rows to keep, and sentences that record what became of bad cells."""
+    bad = bad_rows(table) & wanted
+    if not bad.any():
+        return wanted, []
+    problems = np.concatenate([column.problems[column.bad & wanted] for column in table.features])
     if missing is Missing.WIDEN:
-        choices.append(
-            f"{cells} in {rows} treated as wholly uncertain: "
-            "the column's minimum, median and maximum over the training rows."
-        )
-        return wanted, tuple(choices)
-    keep = wanted & (per_row == 0)
+        return wanted, _widened(problems)
+    keep = wanted & ~bad
+    lost, can_drop = _cost_of_dropping(table, wanted, keep)
+    cells, rows = counted(len(problems), "bad cell"), counted(np.count_nonzero(bad), "row")
+    if missing is Missing.DROP and can_drop:
+        record = f"{rows} with {cells} left out."
+        return keep, [f"{record} That removed {lost}." if lost else record]
+    row = int(bad.argmax())
+    first = next(column for column in table.features if column.bad[row])
+    text = f"The table has {cells} in {rows}. The first is in {describe_cell(first, row)}."
+    if lost:
+        text += f" Leaving those rows out would remove {lost}."
+    raise BadCellsError(text, tuple(Missing) if can_drop else (Missing.WIDEN,))
+
+
+def _widened(problems: NDArray[np.uint8]) -> list[str]:
+    above = np.count_nonzero(problems == Problem.ABOVE_RANGE)
+    sentences = []
+    if above < len(problems):
+        sentences.append(f"{counted(len(problems) - above, 'bad cell')} estimated from the other features.")
+    if above:
+        sentences.append(f"{counted(above, 'cell')} over the range placed above the greatest detected value.")
+    return sentences
+
+
+def _cost_of_dropping(table: Table, wanted: Bools, keep: Bools) -> tuple[str, bool]:
+    """The whole classes that would go, in words, and whether enough would be left to train on."""
     if not keep.any():
-        raise BadCellsError("Every row has a bad cell, so leaving those rows out leaves nothing.")
-    return keep, (*choices, f"{rows} with {cells} left out.")
+        return "every row", False
+    before, after = (set(np.unique(table.labels[rows]).tolist()) - {NO_CLASS} for rows in (wanted, keep))
+    if before == after:
+        return "", True
+    names = " and ".join(f"“{table.classes[code]}”" for code in sorted(before - after))
+    return f"every row of the class {names}", len(after) > 1
 
 
 def _group_codes(values: Texts) -> Ints:

@@ -6,7 +6,11 @@ from enum import StrEnum
 
 
 class Part(StrEnum):
-    """What a column gives to its feature."""
+    """What a column gives to its feature.
+
+    A `FLAG` says which values are censored, and a `LIMIT` holds their detection limits. Each
+    `READING` is one of several measurements of the value.
+    """
 
     VALUE = "value"
     LOW = "low"
@@ -15,6 +19,13 @@ class Part(StrEnum):
     PERCENT = "percent"
     PLUS = "plus"
     MINUS = "minus"
+    FLAG = "flag"
+    LIMIT = "limit"
+    READING = "reading"
+
+
+ERROR_PARTS = (Part.ERROR, Part.PERCENT, Part.PLUS, Part.MINUS)
+CENSORING_PARTS = (Part.FLAG, Part.LIMIT)
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,11 @@ class FeatureSource:
 
     A stated error e became the half-width `k`·e, and the file said that e is `sigmas` standard
     deviations. A feature with `categories` is text: each of its cells holds an index into them.
+    `detected` is the least and greatest value among the training rows, outside which censored cells
+    lie. It is empty in a table that has not been frozen.
+
+    The rest is how the file was laid out: the columns of repeated `readings`, the `layout` and a long
+    table's `value_column`, the column that named specimens, and what the user said that `words` mean.
     """
 
     columns: Mapping[Part, str] = field(default_factory=dict)
@@ -38,10 +54,20 @@ class FeatureSource:
     sigmas: float = 1.0
     tolerance: Tolerance | None = None
     categories: tuple[str, ...] = ()
+    detected: tuple[float, ...] = ()
+    readings: tuple[str, ...] = ()
+    layout: str = "rows"
+    value_column: str = ""
+    specimen_column: str = ""
+    words: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def has_error_columns(self) -> bool:
+        return any(part in ERROR_PARTS or part is Part.LOW for part in self.columns)
 
     @property
     def coverage(self) -> float:
         """How many standard deviations a cell's half-width spans."""
         if Part.LOW in self.columns or self.k <= 0:
-            return 1.0
+            return self.sigmas
         return self.k * self.sigmas

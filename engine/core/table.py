@@ -3,6 +3,7 @@
 A table never changes: an edit makes a new one that shares the untouched columns.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from functools import cached_property
@@ -37,6 +38,10 @@ class Problem(IntEnum):
     INFINITE = 4
     NEGATIVE_ERROR = 5
     NO_LIMIT = 6
+    ABOVE_RANGE = 7
+    WILD = 8
+    UNSEEN = 9
+    NOT_CALCULATED = 10
 
     @property
     def cause(self) -> str:
@@ -51,6 +56,10 @@ _CAUSES = {
     Problem.INFINITE: "the value is infinite",
     Problem.NEGATIVE_ERROR: "the error is negative",
     Problem.NO_LIMIT: "the value is below a detection limit that is not given",
+    Problem.ABOVE_RANGE: "the value is above the range that could be measured",
+    Problem.WILD: "the value is so far from all the others that it is likely a code or a slip",
+    Problem.UNSEEN: "the model has not seen this category",
+    Problem.NOT_CALCULATED: "the formula was never calculated",
 }
 
 
@@ -59,7 +68,7 @@ class NumberColumn(Frozen):
     """A feature, the row degree, or a left-out feature (`Role.IGNORED`).
 
     `cells` (n,) holds NaN wherever `problems` is not 0, and `texts` holds what was written there
-    (None while no bad cell has any text).
+    (None while no bad cell has any text). `reason` says why the reader left the column out.
     """
 
     name: str
@@ -68,25 +77,40 @@ class NumberColumn(Frozen):
     texts: Texts | None = None
     role: Role = Role.FEATURE
     source: FeatureSource = field(default_factory=FeatureSource)
+    reason: str = ""
 
     @property
     def is_uncertain(self) -> bool:
         """Whether it has width, or came with columns for it."""
-        return len(self.source.columns) > 1 or not self.cells.is_crisp
+        return self.source.has_error_columns or not self.cells.is_crisp
+
+    @property
+    def bad(self) -> Bools:
+        """The cells (n,) that need mending or a `Missing` rule.
+
+        A blank category needs neither, and nor does a value under an unstated detection limit.
+        """
+        if self.source.categories:
+            return np.zeros(len(self.problems), dtype=bool)
+        return (self.problems != Problem.NONE) & (self.problems != Problem.NO_LIMIT)
 
 
 @dataclass(frozen=True, eq=False)
 class TextColumn(Frozen):
-    """A sample ID, a group, or text that is carried along unused."""
+    """A sample ID, a group, a specimen, or text that is carried along unused."""
 
     name: str
     values: Texts
     role: Role = Role.IGNORED
+    reason: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Table(Frozen):
-    """`keys` name rows for good, through inserts and deletes. `labels` index `classes`."""
+    """`keys` name rows for good, through inserts and deletes. `labels` index `classes`.
+
+    `row_reasons` says, by key, why the reader left a row out of use.
+    """
 
     numbers: tuple[NumberColumn, ...]
     texts: tuple[TextColumn, ...]
@@ -96,6 +120,7 @@ class Table(Frozen):
     keys: Ints
     used: Bools
     next_key: int = 0
+    row_reasons: Mapping[int, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -127,6 +152,11 @@ class Table(Frozen):
 
     def text_column(self, role: Role) -> TextColumn | None:
         return next((column for column in self.texts if column.role is role), None)
+
+    @property
+    def id_column(self) -> TextColumn | None:
+        """What names the rows in results. A specimen or group column does, where there is no ID."""
+        return self.text_column(Role.ID) or self.text_column(Role.SPECIMEN) or self.text_column(Role.GROUP)
 
 
 def clean_table(cells: Triangles, features: tuple[str, ...], labels: Ints, classes: tuple[str, ...]) -> Table:

@@ -13,7 +13,13 @@ from engine.files.reading.options import Use
 IN_USE = "in use [yes/no]"
 PROBLEM_TAGS = {problem: f"[{problem.name.lower().replace('_', ' ')}] " for problem in Problem if problem}
 
-_TEXT_TAGS = {Role.CLASS: "class", Role.ID: "id", Role.GROUP: "group", Role.IGNORED: "note"}
+_TEXT_TAGS = {
+    Role.CLASS: "class",
+    Role.ID: "id",
+    Role.GROUP: "group",
+    Role.SPECIMEN: "specimen",
+    Role.IGNORED: "note",
+}
 _PART_TAGS = {Part.LOW: "low", Part.VALUE: "value", Part.HIGH: "high"}
 _ROLE_TAGS = {Role.FEATURE: "", Role.DEGREE: " [degree]", Role.IGNORED: " [left out]"}
 

@@ -26,6 +26,7 @@ CHOICES = {
     "Class": Use(Role.CLASS),
     "Sample ID": Use(Role.ID),
     "Group": Use(Role.GROUP),
+    "Specimen": Use(Role.SPECIMEN),
     "Row degree": Use(Role.DEGREE, Part.VALUE),
     "Left out": Use(Role.IGNORED),
 }
