@@ -5,17 +5,19 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from engine import VERSION
 from engine.examples import EXAMPLES
 from gui import theme
+from gui.manual import Manual
+from gui.opening import Opener
 from gui.state import fitting, folders
+from gui.state.document import Document
 from gui.widgets import dialogs
 from gui.widgets.controls import commit_typing, literal
 
 if TYPE_CHECKING:
-    from gui.window import Window
     from gui.workspace import Workspace
 
 _Key = QKeySequence.StandardKey
@@ -37,9 +39,22 @@ def _add(menu: QMenu, text: str, act: Callable[[], object], *keys: _Key | str) -
     return action
 
 
+def _set_scheme(scheme: str) -> None:
+    folders.preferences().setValue("scheme", scheme)
+    apply_chosen_scheme()
+
+
+def apply_chosen_scheme() -> None:
+    theme.apply_scheme(_chosen_scheme())
+
+
+def _chosen_scheme() -> str:
+    return str(folders.preferences().value("scheme", "system"))
+
+
 class Menus:
-    def __init__(self, window: "Window") -> None:
-        self._window, self._document = window, window.document
+    def __init__(self, window: QMainWindow, document: Document, opener: Opener) -> None:
+        self._window, self._document, self._opener = window, document, opener
         titles = ("&File", "&Edit", "&Table", "&Model", "E&xport", "&View", "&Help")
         file, edit, self._table, self._model, self._export, self._view, help_ = map(
             window.menuBar().addMenu, titles
@@ -59,14 +74,14 @@ class Menus:
         _add(self._model, "&Stop", self._document.runner.stop, "Ctrl+.")
         self._export.aboutToShow.connect(self._fill_export)
         self._fill_schemes(self._view.addMenu("&Colours"))
-        _add(help_, "&Manual", window.show_manual, "F1", _Key.HelpContents)
+        _add(help_, "&Manual", self._show_manual, "F1", _Key.HelpContents)
         _add(help_, "&About Penumbra", partial(dialogs.tell, window, _ABOUT)).setMenuRole(
             QAction.MenuRole.AboutRole
         )
         self.refresh()
 
     def _fill_file(self, menu: QMenu) -> list[QAction]:
-        opener = self._window.opener
+        opener = self._opener
         _add(menu, "&New table", opener.new, _Key.New)
         _add(menu, "&Open…", opener.choose_file, _Key.Open)
         _add(menu, "New table from the &clipboard…", opener.paste, "Ctrl+Shift+V")
@@ -86,16 +101,16 @@ class Menus:
     def _fill_recent(self, menu: QMenu) -> None:
         menu.clear()
         for path in folders.recent_files():
-            _add(menu, literal(str(path)), partial(self._window.opener.open, path))
+            _add(menu, literal(str(path)), partial(self._opener.open, path))
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 
     def _fill_schemes(self, menu: QMenu) -> None:
         group = QActionGroup(menu)
         for scheme, text in theme.SCHEMES.items():
-            action = group.addAction(_add(menu, text, partial(self._window.set_scheme, scheme)))
+            action = group.addAction(_add(menu, text, partial(_set_scheme, scheme)))
             action.setCheckable(True)
-            action.setChecked(scheme == folders.preferences().value("scheme", "system"))
+            action.setChecked(scheme == _chosen_scheme())
 
     def _fill_export(self) -> None:
         from gui.exports import fill_export_menu  # the start page does not wait for the plots
@@ -120,6 +135,11 @@ class Menus:
                 f"Ctrl+{place + 1}",
             )
 
+    def _show_manual(self) -> None:
+        manual = self._window.findChild(Manual) or Manual(self._window)
+        manual.show()
+        manual.raise_()
+
     def _run(self) -> None:
         commit_typing()
         fitting.run(self._document)
@@ -129,7 +149,7 @@ class Menus:
         if act:
             act()
         elif name == "paste" and not self._document.is_open:
-            self._window.opener.paste()
+            self._opener.paste()
 
     def refresh(self) -> None:
         history = self._document.history

@@ -10,9 +10,7 @@ from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from gui import theme
-from gui.actions import Menus
-from gui.manual import Manual
+from gui.actions import Menus, apply_chosen_scheme
 from gui.opening import Opener
 from gui.panels.start import StartPage
 from gui.state.classifying import Classification
@@ -47,7 +45,7 @@ class Window(QMainWindow):
         layout = column(self._pages, self._bar, grow=self._pages)
         layout.setContentsMargins(10, 6, 10, 0)
         self.setCentralWidget(boxed(layout))
-        self._menus = Menus(self)
+        self._menus = Menus(self, document, opener)
         self._doing = label(kind="quiet")
         self._progress = progress_bar("Progress")
         self._stop = button("Stop all", "Stop what is running (Ctrl+.).", document.runner.stop, "flat")
@@ -107,17 +105,9 @@ class Window(QMainWindow):
             self._doing.setText(progress[0])
             self._progress.setValue(int(100 * progress[1]))
 
-    def set_scheme(self, scheme: str) -> None:
-        preferences().setValue("scheme", scheme)
-        self._apply_scheme()
-
     def _apply_scheme(self) -> None:
-        theme.apply_scheme(str(preferences().value("scheme", "system")))
-
-    def show_manual(self) -> None:
-        manual = self.findChild(Manual) or Manual(self)
-        manual.show()
-        manual.raise_()
+        """A method, so that Qt drops its connection together with the window."""
+        apply_chosen_scheme()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from engine.core.audit import LogEntry, Origin, SignOff
 from engine.core.dataset import Missing
 from engine.core.evaluation import Evaluation, Tuning
 from engine.core.front import Front, Pin
@@ -26,6 +27,8 @@ class Project:
     """`settings` holds what the user changed, by model. `front` and `shortlist` belong to `result`.
 
     `samples` are the new ones to classify, and `samples_missing` the choice about their bad cells.
+    `notes` are what reading the table had to say, and `log` leads from its `origin` to the table.
+    `costs` says, by the name of a class, what missing it costs. A class that is not in it costs 1.
     """
 
     table: Table
@@ -46,6 +49,10 @@ class Project:
     tuning: Tuning | None = None
     samples: Table | None = None
     samples_missing: Missing | None = None
+    costs: Mapping[str, float] = field(default_factory=dict)
+    origin: Origin | None = None
+    log: tuple[LogEntry, ...] = ()
+    sign_off: SignOff = field(default_factory=SignOff)
 
     def for_pair(self, pair: int) -> "Project":
         """With only the front and the pins that are of this pair of classes."""

@@ -5,11 +5,12 @@ fields by name, and refers to earlier objects and to arrays by number. Renaming 
 of one of these types changes the format.
 """
 
+import hashlib
 import json
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from enum import Enum
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from engine import VERSION
+from engine.core.audit import Action, Change, ChangeKind, LogEntry, Origin, SignOff
 from engine.core.boundaries import Expansion, Plane
 from engine.core.classifier import PairRule, Prediction
 from engine.core.columns import Column
@@ -46,20 +48,69 @@ _TYPES: dict[str, Any] = {
         *(Basis, Column, Dataset, Evaluation, Expansion, Finding, Front, FrontPoint, Kernel),
         *(NumberColumn, PairFit, PairRule, Pin, Plane, Prediction, Project, Remedy, Request, Result),
         *(RowDetails, Scaling, Search, Table, TextColumn, Triangles, Tuning, FeatureSource, Tolerance),
+        *(Change, LogEntry, Origin, SignOff),
     )
 }
-_CHOICES = {each.__name__: each for each in (Missing, Role, Status)}
+_CHOICES = {each.__name__: each for each in (Action, ChangeKind, Missing, Role, Status)}
 
 
-def save_project(path: Path, project: Project, monitor: Monitor = SILENT) -> None:
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+@dataclass(frozen=True)
+class Home:
+    """The file that an autosave belongs to, and that file's stamp when its window last read or wrote it."""
+
+    path: Path
+    stamp: str
+
+
+@dataclass(frozen=True)
+class Opened:
+    """`stamp` stands for the file's contents. Only an autosave has a `home`."""
+
+    project: Project
+    stamp: str
+    home: Home | None
+
+
+def save_project(
+    path: Path,
+    project: Project,
+    monitor: Monitor = SILENT,
+    *,
+    expected: str | None = None,
+    home: Home | None = None,
+) -> str:
+    """Gives the new file's stamp. If the old file's is not the `expected` one, raises `ChangedError`."""
+    is_unchanged = None if expected is None else lambda: _stamp_at(path) in (expected, None)
+    with replacing(path, is_unchanged) as file, zipfile.ZipFile(file, "w") as archive:
         writer = _Writer(archive, monitor)
         writer.encode(project)
         head = {"format": FORMAT, "version": FORMAT_VERSION, "written_by": f"Penumbra {VERSION}"}
+        head["home"] = home and {"path": str(home.path), "stamp": home.stamp}
         archive.writestr("project.json", json.dumps({**head, "objects": writer.objects}, allow_nan=False))
+        return _stamp(archive)
+
+
+def _stamp(archive: zipfile.ZipFile) -> str:
+    """From the members' own checksums. So it costs no reading, and a file that is only touched keeps it."""
+    members = [(member.filename, member.file_size, member.CRC) for member in archive.infolist()]
+    return hashlib.sha256(json.dumps(members).encode()).hexdigest()
+
+
+def _stamp_at(path: Path) -> str | None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _stamp(archive)
+    except FileNotFoundError:
+        return None
+    except zipfile.BadZipFile:
+        return "not an archive"
 
 
 def load_project(path: Path, monitor: Monitor = SILENT) -> Project:
+    return open_project(path, monitor).project
+
+
+def open_project(path: Path, monitor: Monitor = SILENT) -> Opened:
     try:
         with zipfile.ZipFile(path) as archive:
             # Arrays are stored as they are, so an honest archive never unpacks to much more than itself.
@@ -67,7 +118,9 @@ def load_project(path: Path, monitor: Monitor = SILENT) -> Project:
                 raise ValueError("it unpacks to more than 1 GB")
             content = json.loads(archive.read("project.json"))
             require_readable(content, FORMAT, FORMAT_VERSION, path)
-            return _checked(_Reader(archive, monitor).read(content["objects"]))
+            project = _checked(_Reader(archive, monitor).read(content["objects"]))
+            home = content.get("home")
+            return Opened(project, _stamp(archive), home and Home(Path(home["path"]), home["stamp"]))
     except InputError:
         raise
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:

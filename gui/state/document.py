@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from engine.core.arrays import Ints
+from engine.core.audit import Action, Change, LogEntry
 from engine.core.classifier import Classifier
 from engine.core.columns import Sheet
 from engine.core.edits import new_table
@@ -21,6 +23,7 @@ from engine.core.results import Result
 from engine.core.search import Search
 from engine.core.table import Table
 from engine.editing.arranging import Arrangement
+from engine.editing.changes import changes_between, renamed_classes
 from engine.models.pairs import by_positivity
 from engine.models.registry import MODELS, changed_settings
 from engine.models.spec import Model
@@ -30,6 +33,8 @@ from gui.state.messages import Message, message_of
 from gui.state.runner import Runner
 
 EVERYTHING = "everything"
+_STORED = frozenset(each.name for each in fields(Project))
+_APPROVED = ("table", "result", "costs")
 
 
 def difference(then: Basis | None, now: Basis | None) -> str | None:
@@ -41,6 +46,12 @@ def difference(then: Basis | None, now: Basis | None) -> str | None:
     if then.request.model != now.request.model:
         return "Another model is chosen"
     return "The settings have changed" if changed_settings(then.request, now.request) else None
+
+
+def _entry(
+    action: Action, label: str, changes: tuple[Change, ...] = (), target: int | None = None
+) -> LogEntry:
+    return LogEntry(action, label, datetime.now().astimezone().isoformat(timespec="seconds"), changes, target)
 
 
 class Document(QObject):
@@ -57,9 +68,11 @@ class Document(QObject):
         super().__init__(parent)
         self.runner = Runner(self)
         self.runner.failed.connect(self.report)
-        self.message: Message | None = None
         self.is_open = False
+        plumbing = set(vars(self))
+        self.message: Message | None = None
         self._reset(Project(new_table()), None)
+        self._changeable = _STORED | (vars(self).keys() - plumbing - {"project"})
 
     def _reset(self, project: Project, path: Path | None) -> None:
         self.project, self.path, self.modified, self.is_example = project, path, False, False
@@ -73,6 +86,7 @@ class Document(QObject):
         self.opened_model: tuple[str, Classifier] | None = None
         self.predictions: Sheet | None = None
         self.invalid: dict[str, str] = {}
+        self.protected: frozenset[Path] = frozenset([path] if path else [])
 
     def open(
         self, project: Project, path: Path | None = None, modified: bool = False, is_example: bool = False
@@ -142,13 +156,27 @@ class Document(QObject):
 
         What is `computed` from an untouched example is not worth a prompt to save.
         """
-        stored = {each.name: changes[each.name] for each in fields(Project) if each.name in changes}
+        if unknown := changes.keys() - self._changeable:
+            raise TypeError(f"The document has nothing called {', '.join(sorted(unknown))}.")
+        changes = self._approval_withdrawn(changes) | changes
+        stored = {name: value for name, value in changes.items() if name in _STORED}
         if stored:
             self.project = replace(self.project, **stored)
             self.modified |= not (computed and self.is_example)
         for name in changes.keys() - stored.keys():
             setattr(self, name, changes[name])
         self.changed.emit(frozenset(changes))
+
+    def _approval_withdrawn(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """A signature must never stand under a result that its owner has not seen."""
+        signed = self.project.sign_off
+        if (signed.approved_by or signed.approved_on) and not changes.keys().isdisjoint(_APPROVED):
+            return {"sign_off": replace(signed, approved_by="", approved_on="")}
+        return {}
+
+    def protect(self, path: Path) -> None:
+        """Keep exports from replacing a file that this document was read from."""
+        self.protected |= {path.absolute()}
 
     def say(self, message: Message | None) -> None:
         self.change(message=message)
@@ -171,34 +199,48 @@ class Document(QObject):
             return False
         if self.message and self.message.code in ("problem", "bad_input", "bad_cells"):
             self.say(None)
-        self.history.push(label, table, arrangement or self.history.now.arrangement)
-        self._follow_history()
+        arrangement = arrangement or self.history.now.arrangement
+        if table is self.table:
+            self.arrange(label, arrangement)
+            return True
+        entry = _entry(Action.EDIT, label, changes_between(self.table, table))
+        self.history.push(label, table, arrangement, logged=len(self.project.log))
+        self._follow_history(entry)
         return True
 
     def arrange(self, label: str, arrangement: Arrangement, merge: bool = False) -> None:
         self.history.push(label, self.table, arrangement, merge)
-        self._follow_history()
+        self.change(history=self.history)
 
     def undo(self) -> None:
+        undone = self.history.now
         self.history.move(-1)
-        self._follow_history()
+        self._follow_history(_entry(Action.UNDO, undone.label, target=undone.logged))
 
     def redo(self) -> None:
         self.history.move(1)
-        self._follow_history()
+        redone = self.history.now
+        self._follow_history(_entry(Action.REDO, redone.label, target=redone.logged))
 
-    def _follow_history(self) -> None:
-        table = self.history.now.table
-        edited = {} if table is self.table else {"table": table, "positive": self._positive_in(table)}
-        self.change(False, history=self.history, **edited)
-
-    def _positive_in(self, table: Table) -> str | None:
-        """The positive class keeps its part when it is renamed."""
-        name, before = self.project.positive, self.table
-        renamed = (
-            name in before.classes and name not in table.classes and len(table.classes) == len(before.classes)
+    def _follow_history(self, entry: LogEntry) -> None:
+        """Take the history's table, and log why. A renamed class stays positive, and keeps its cost."""
+        project, table = self.project, self.history.now.table
+        if table is project.table:
+            self.change(history=self.history)
+            return
+        renamed = renamed_classes(project.table, table)
+        costs = {
+            renamed.get(name, name): cost
+            for name, cost in project.costs.items()
+            if name not in renamed.values()
+        }
+        self.change(
+            history=self.history,
+            table=table,
+            log=(*project.log, entry),
+            positive=project.positive and renamed.get(project.positive, project.positive),
+            costs=costs,
         )
-        return table.classes[before.classes.index(name)] if renamed else name
 
     def set_settings(self, changes: Settings, model: str | None = None) -> None:
         """Change a model's settings. Those that need no training apply to its results at once."""

@@ -1,129 +1,127 @@
-"""Saving and opening projects, autosave, and recovery after a crash."""
+"""Saving projects, and taking opened projects and models into the document."""
 
-import uuid
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.core.classifier import Classifier
 from engine.core.edits import new_table
-from engine.core.errors import InputError
 from engine.core.monitor import Monitor
 from engine.core.project import Project
+from engine.files.disk import ChangedError
 from engine.files.model_file import load_model
-from engine.files.project_file import SUFFIX, load_project, save_project
+from engine.files.project_file import Home, Opened, open_project, save_project
 from engine.models.registry import model_named
 from gui.state import folders
 from gui.state.document import Document
 from gui.state.history import History
 from gui.state.messages import Message
+from gui.state.recovery import Autosaver
 
-AUTOSAVE_SECONDS = 15
+
+@dataclass(frozen=True)
+class _Saving:
+    """A save as it was asked for. `history` tells whether the same document is still open. A `careful` one
+    goes back to the document's own file, and must not erase what someone else has put there since."""
+
+    path: Path
+    project: Project
+    history: History
+    careful: bool
+    then: Callable[[], object]
 
 
 class Storage(QObject):
-    """Each window autosaves to a file of its own and holds its lock. An unlocked one was left by a crash."""
+    """`copy_wanted` asks for a save under another name."""
+
+    copy_wanted = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document = document
-        self._autosave = recovery_folder() / f"{uuid.uuid4().hex}{SUFFIX}"
-        self._lock = _lock_of(self._autosave)
-        self._autosaved: Project | None = None
-        self._warned = False
-        self.timer = QTimer(self, interval=1000 * AUTOSAVE_SECONDS)
-        self.timer.timeout.connect(self.autosave)
-        self.timer.start()
-        document.changed.connect(self._tidy)
-
-    def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
-        """`then` drops the document, so it follows only if nothing has changed since this call."""
-        self._save(path, self._document.project, self._document.history, then)
-
-    def _save(self, path: Path, project: Project, history: History, then: Callable[[], object]) -> None:
-        document = self._document
-        if document.runner.running("save"):  # two writers must not share the draft file
-            QTimer.singleShot(50, self, partial(self._save, path, project, history, then))
-            return
-
-        def done(_: None) -> None:
-            folders.remember(path)
-            if document.history is history:  # still the same document
-                document.change(
-                    path=path, modified=document.project is not project, is_example=False, message=None
-                )
-                if not document.modified:
-                    then()
-
-        named = replace(project, title=path.stem)
-        document.runner.start(
-            "save", partial(save_project, path, named), done, label="Saving", stoppable=False
-        )
-
-    def open(self, path: Path, recovered: bool = False) -> None:
-        def work(monitor: Monitor) -> Project:
-            project = load_project(path, monitor)
-            for name in (project.model, *project.settings):
-                model_named(name).complete(project.settings.get(name, {}))
-            if project.result:
-                project.result.predict(monitor)
-            return project
-
-        def done(project: Project) -> None:
-            self._document.open(project, None if recovered else path, modified=recovered)
-            if recovered:
-                self._document.say(None)
-                self._lock.tryLock(0)
-                with suppress(OSError):
-                    path.replace(self._autosave)
-                self._autosaved = project
-            else:
-                folders.remember(path)
-
-        self._document.runner.start("open", work, done, label="Opening")
+        self._stamps: dict[Path, str] = {}  # of each file, as this window last read or wrote it
+        self.autosaver = Autosaver(document, self._home)
 
     def autosave(self) -> None:
-        document, project = self._document, self._document.project
-        if not document.modified or project is self._autosaved or document.runner.running("autosave"):
-            return
-
-        def work(monitor: Monitor) -> None:
-            with suppress(OSError):  # the save itself will name the cause
-                self._autosave.parent.mkdir(parents=True, exist_ok=True)
-            self._lock.tryLock(0)
-            save_project(self._autosave, project, monitor)
-
-        def done(_: None) -> None:
-            self._autosaved, self._warned = project, False
-            self._tidy()
-
-        def failed(error: Exception) -> None:
-            if not isinstance(error, InputError):
-                document.report(error)
-            elif not self._warned:
-                self._warned = True
-                document.say(
-                    Message(
-                        "autosave_failed", f"Autosave failed, so save your work yourself. {error}", "warning"
-                    )
-                )
-
-        document.runner.start("autosave", work, done, failed=failed, stoppable=False)
-
-    def _tidy(self) -> None:
-        if self._autosaved is not None and not self._document.modified:
-            self._autosaved = None
-            _remove(self._autosave)
+        self.autosaver.save()
 
     def close(self) -> None:
-        """For when the user has saved the work or let it go, and all jobs have ended."""
-        self.timer.stop()
-        _remove(self._autosave)
-        self._lock.unlock()
+        self.autosaver.close()
+
+    def save(self, path: Path, then: Callable[[], object] = lambda: None, overwrite: bool = False) -> None:
+        """`then` drops the document, so it follows only if nothing has changed since this call."""
+        document = self._document
+        is_own = document.path is not None and path.resolve() == document.path.resolve()
+        self._start(_Saving(path, document.project, document.history, is_own and not overwrite, then))
+
+    def take(self, path: Path, opened: Opened) -> None:
+        """Make the project that was read from `path` the document."""
+        self._stamps[path.resolve()] = opened.stamp
+        self._document.open(opened.project, path.absolute())
+        folders.remember(path)
+
+    def take_recovered(self, autosave: Path, opened: Opened) -> None:
+        home = opened.home
+        if home:
+            self._stamps[home.path.resolve()] = home.stamp
+        self._document.open(opened.project, home.path if home else None, modified=True)
+        self._document.say(None)
+        self.autosaver.adopt(autosave)
+
+    def _home(self) -> Home | None:
+        path = self._document.path
+        return Home(path.absolute(), self._stamps.get(path.resolve(), "")) if path else None
+
+    def _start(self, saving: _Saving) -> None:
+        runner, path = self._document.runner, saving.path
+        if runner.running("save"):  # the later save must also be the last to finish
+            QTimer.singleShot(50, self, partial(self._start, saving))
+            return
+        expected = self._stamps.get(path.resolve()) if saving.careful else None
+        runner.start(
+            "save",
+            partial(save_project, path, replace(saving.project, title=path.stem), expected=expected),
+            partial(self._saved, saving),
+            failed=partial(self._failed, saving),
+            label="Saving",
+            stoppable=False,
+        )
+
+    def _saved(self, saving: _Saving, stamp: str) -> None:
+        document = self._document
+        self._stamps[saving.path.resolve()] = stamp
+        folders.remember(saving.path)
+        if document.history is saving.history:
+            document.protect(saving.path)
+            modified = document.project is not saving.project
+            document.change(path=saving.path, modified=modified, is_example=False, message=None)
+            if not document.modified:
+                saving.then()
+
+    def _failed(self, saving: _Saving, error: Exception) -> None:
+        if not isinstance(error, ChangedError) or self._document.history is not saving.history:
+            self._document.report(error)
+            return
+        actions = (
+            ("Save a copy…", self.copy_wanted.emit),
+            ("Replace the other changes", partial(self.save, saving.path, overwrite=True)),
+        )
+        text = f"{error} Your work is not saved yet, because saving it there would erase those changes."
+        self._document.say(Message("changed_on_disk", text, "warning", actions))
+
+
+def read_project(path: Path, monitor: Monitor) -> Opened:
+    """For a worker: the project, if this Penumbra has its models and their settings."""
+    opened = open_project(path, monitor)
+    project = opened.project
+    for name in (project.model, *project.settings):
+        model_named(name).complete(project.settings.get(name, {}))
+    if project.result:
+        project.result.predict(monitor)
+    return opened
 
 
 def open_model(document: Document, path: Path) -> None:
@@ -133,33 +131,8 @@ def open_model(document: Document, path: Path) -> None:
         if not document.is_open:
             document.open(Project(new_table()))
         folders.remember(path)
+        document.protect(path)
         document.change(opened_model=(path.stem, classifier), message=None)
         document.tab_wanted.emit("Classify")
 
     document.runner.start("open model", lambda _: load_model(path), done, label="Opening")
-
-
-def recovery_folder() -> Path:
-    return folders.data_folder() / "recovery"
-
-
-def _lock_of(path: Path) -> QLockFile:
-    lock = QLockFile(str(path.with_suffix(".lock")))
-    lock.setStaleLockTime(0)  # only the death of its process frees it, however old it is
-    return lock
-
-
-def _remove(path: Path) -> None:
-    with suppress(OSError):
-        path.unlink(missing_ok=True)
-
-
-def abandoned() -> list[Path]:
-    """Autosaves whose window is gone, newest first."""
-    found = []
-    for path in recovery_folder().glob(f"*{SUFFIX}"):
-        lock = _lock_of(path)
-        if lock.tryLock(0):
-            lock.unlock()
-            found.append(path)
-    return sorted(found, key=lambda path: -path.stat().st_mtime)

@@ -12,6 +12,7 @@ from engine.core.monitor import Monitor
 from engine.files import export
 from engine.files.disk import write_bytes
 from engine.files.model_file import save_model
+from engine.files.origins import require_not_a_source
 from gui.plots import saving as figures
 from gui.plots.figure import Figure
 from gui.state.document import Document
@@ -24,17 +25,25 @@ def ask_path(parent: QWidget, document: Document, what: str, formats: Mapping[st
 
 
 def write(document: Document, path: Path | None, work: Callable[[Path, Monitor], object]) -> None:
-    name = f"export {path}"
-    if path is not None and document.runner.running(name):
+    """Every export goes through here, so that none can replace the project or a file that it came from."""
+    if path is None:
+        return
+    name, protected, origin = f"export {path}", document.protected, document.project.origin
+    if document.runner.running(name):
         document.say(Message("busy", f"“{path.name}” is still being written.", "warning"))
-    elif path is not None:
-        document.runner.start(
-            name,
-            lambda monitor: work(path, monitor),
-            lambda _: document.say(Message("exported", f"Wrote {path}")),
-            label="Exporting",
-            lasting=True,
-        )
+        return
+
+    def checked(monitor: Monitor) -> None:
+        require_not_a_source(path, protected, origin, monitor)
+        work(path, monitor)
+
+    document.runner.start(
+        name,
+        checked,
+        lambda _: document.say(Message("exported", f"Wrote {path}")),
+        label="Exporting",
+        lasting=True,
+    )
 
 
 def save_sheet(parent: QWidget, document: Document, what: str, make: Callable[[], Sheet]) -> None:

@@ -7,7 +7,7 @@ import pytest
 
 from engine.core.edits import insert_rows
 from engine.files.project_file import load_project
-from gui.state import folders, storage
+from gui.state import folders, recovery
 from tests.gui.driver import User
 from tests.tables import plain
 
@@ -81,13 +81,14 @@ def test_a_damaged_project_leaves_the_open_one(paper, tmp_path):
 CRASH = """
 import os
 from PySide6.QtWidgets import QApplication
+from gui.state.recovery import recovery_folder
 from tests.gui.driver import User
 app = QApplication([])
 user = User(setattr)
 user.click("New table")
 user.type_cell(0, 1, "42")
-user.window.opener.storage.timer.setInterval(1)
-user.wait(lambda: list(user.window.opener.storage._autosave.parent.glob("*.penumbra")))
+user.window.opener.storage.autosaver.timer.setInterval(1)
+user.wait(lambda: list(recovery_folder().glob("*.penumbra")))
 os._exit(9)
 """
 
@@ -98,10 +99,10 @@ def test_work_is_recovered_after_a_crash(user):
     user.click("New table")
     user.click("Recover it")
     assert (user.document.table.numbers[0].cells.mode[0], user.document.modified) == (42, True)
-    assert not storage.abandoned(), "the work of a window that is still open is not abandoned"
-    assert len(list(storage.recovery_folder().glob("*.penumbra"))) == 1
+    assert not recovery.abandoned(), "the work of a window that is still open is not abandoned"
+    assert len(list(recovery.recovery_folder().glob("*.penumbra"))) == 1
     user.window.close()
-    assert not list(storage.recovery_folder().iterdir())
+    assert not list(recovery.recovery_folder().iterdir())
 
 
 def test_the_layout_is_remembered(paper, monkeypatch):
