@@ -82,13 +82,19 @@ def unsupported(python: tuple[int, int], system: str, release: str) -> str | Non
         )
     if system in OLDEST_GLIBC:
         oldest = OLDEST_GLIBC[system]
+        if python == (3, 14) and oldest <= version < (2, 34):
+            return f"with Python 3.14, Qt needs glibc 2.34, and this is {release}. Use Python 3.11 to 3.13."
         if version < oldest:
             return f"Qt needs glibc {oldest[0]}.{oldest[1]} or newer, and this system has {release or 'no glibc'}."
     elif system in ("macosx-arm64", "macosx-x86_64"):
         if version < (12,):
             return f"Qt and pyarrow need macOS 12 or newer, and this is {release}."
-        if python == (3, 14) and (system == "macosx-x86_64" or version < (15,)):
-            return "Python 3.14 needs Apple silicon and macOS 15. Run this with Python 3.11 to 3.13."
+        if python > (3, 12) and version < (15,):
+            return (
+                "before macOS 15, cvxopt has them only for Python 3.11 and 3.12. Run this with one of those."
+            )
+        if python > (3, 13) and system == "macosx-x86_64":
+            return "on an Intel Mac, numba has them only for Python 3.11 to 3.13. Run this with one of those."
     elif system != "win-amd64":
         return f"they need a 64-bit Python for x86-64 or ARM, on Linux, Windows or macOS. This is {system}."
     return None

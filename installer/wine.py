@@ -1,7 +1,7 @@
 """Check Penumbra's Windows side under wine, on Debian 12 for x86-64. Wine is not Windows: see docs/install.md.
 
 wine.py [STEP...]       any of start, tests, bundle and installer; all four by default
-wine.py run ARGS...     one Windows program, in the copy of the project
+wine.py run ARGS...     one Windows program, such as python, in the copy of the project
 
 It needs micromamba for a Windows Python, and npm for Inno Setup. All that it makes is kept in the folder
 that PENUMBRA_WINE names (by default penumbra-wine in the temporary folder), so a second run is quick.
@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -31,6 +31,7 @@ DEBIAN_PACKAGES = (
 )
 # pip reads a requirement's markers by the system that it runs on, so it would leave these out.
 WINDOWS_ONLY = ("colorama", "pefile", "pywin32-ctypes", "tzdata")
+FIT = ("fit", "resources/iris24.csv", "--model", "uncertain")
 
 
 def install_debian_packages() -> None:
@@ -103,16 +104,15 @@ def windows_path(path: Path) -> str:
     return "Z:" + str(path).replace("/", "\\")
 
 
-def windows(*command: object) -> str:
+def windows(*command: object, path: Sequence[Path] = ()) -> str:
     """Runs a Windows program in the copy, and shows and returns its output. A failure ends the check."""
-    folders = (PYTHON, PYTHON / "Library" / "bin", INNO / "package" / "bin")
     environment = {
         # pip's settings name files of this system, which a Windows program would misread.
         **{name: value for name, value in os.environ.items() if not name.startswith("PIP_")},
         "LANG": "C.UTF-8",
         "WINEPREFIX": str(PREFIX),
         "WINEDEBUG": "-all",
-        "WINEPATH": ";".join(map(windows_path, folders)),
+        "WINEPATH": ";".join(map(windows_path, path)),
         "WINEDLLOVERRIDES": "mscoree,mshtml=",  # or wine offers to download Mono and Gecko
     }
     words = ["wine", *map(str, command)]
@@ -134,6 +134,12 @@ def windows(*command: object) -> str:
     if process.returncode:
         sys.exit(f"The check failed: the program ended with status {process.returncode}.")
     return "".join(lines)
+
+
+def python(*arguments: object) -> str:
+    """Only here are Python's libraries on the PATH, so a bundle that lacks one cannot borrow it."""
+    folders = (PYTHON, PYTHON / "Library" / "bin", INNO / "package" / "bin")
+    return windows(PYTHON / "python.exe", *arguments, path=folders)
 
 
 def wineserver(option: str) -> None:
@@ -166,25 +172,24 @@ def expect(holds: bool, otherwise: str) -> None:
         sys.exit(f"The check failed: {otherwise}.")
 
 
-def check_fit(*program: object) -> None:
-    output = windows(*program, "fit", "resources/iris24.csv", "--model", "uncertain")
+def expect_minus_signs(output: str) -> None:
     expect("?" not in output and " - " in output, "redirected output lost its minus signs")
 
 
 def check_start() -> None:
-    check_fit(PYTHON / "python.exe", "installer/start.py")
-    windows(PYTHON / "python.exe", "installer/start.py", "--self-test")
+    expect_minus_signs(python("installer/start.py", *FIT))
+    python("installer/start.py", "--self-test")
 
 
 def check_tests() -> None:
-    windows(PYTHON / "python.exe", "installer/start.py", "--test", "tests/engine")
+    python("installer/start.py", "--test", "tests/engine")
 
 
 def check_bundle() -> None:
     """The build runs the self-test of both programs, and compiles the installer."""
     fetch_inno_setup()
-    windows(PYTHON / "python.exe", "installer/build.py")
-    check_fit("dist/penumbra/penumbra.exe")
+    python("installer/build.py")
+    expect_minus_signs(windows(PROJECT / "dist/penumbra/penumbra.exe", *FIT))
 
 
 def check_installer() -> None:
@@ -223,6 +228,9 @@ def main(argv: list[str]) -> None:
     fetch_wheels()
     try:
         make_prefix()
+        if argv[:2] == ["run", "python"]:
+            python(*argv[2:])
+            return
         if one_program:
             windows(*argv[1:])
             return

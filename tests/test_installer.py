@@ -32,7 +32,7 @@ def test_every_dependency_has_a_pin_within_its_range():
     [
         ((3, 11), "linux-x86_64", "2.28", None),
         ((3, 14), "win-amd64", "", None),
-        ((3, 13), "macosx-x86_64", "12.7.1", None),
+        ((3, 12), "macosx-x86_64", "12.7.1", None),
         ((3, 14), "macosx-arm64", "15.0", None),
         ((3, 15), "linux-x86_64", "2.41", "Python 3.15"),
         ((3, 12), "linux-x86_64", "2.17", "glibc 2.28"),
@@ -40,7 +40,9 @@ def test_every_dependency_has_a_pin_within_its_range():
         ((3, 12), "linux-aarch64", "2.36", "glibc 2.39"),
         ((3, 12), "win-arm64", "", "x64 Python"),
         ((3, 12), "macosx-arm64", "11.7", "macOS 12"),
-        ((3, 14), "macosx-arm64", "14.2", "3.11 to 3.13"),
+        ((3, 13), "macosx-arm64", "14.2", "3.11 and 3.12"),
+        ((3, 14), "macosx-x86_64", "15.1", "Intel Mac"),
+        ((3, 14), "linux-x86_64", "2.31", "glibc 2.34"),
         ((3, 12), "a 32-bit Python", "", "64-bit"),
     ],
 )
