@@ -18,10 +18,6 @@ if TYPE_CHECKING:
 
 COMMANDS = ("inspect", "fit", "front", "evaluate", "predict")
 DONE, NO_MODEL, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
-_ADVICE = {
-    "BadCellsError": " Add --missing drop to leave those rows out, or --missing widen to treat the cells as wholly uncertain.",
-    "AmbiguousDecimalError": " Add --decimal point or --decimal comma.",
-}
 
 
 def run(argv: Sequence[str]) -> int:
@@ -32,7 +28,9 @@ def run(argv: Sequence[str]) -> int:
         answer, lines = _answer(arguments)
         terminal.show([json.dumps(_finite(answer))] if arguments.json else lines)
     except InputError as error:
-        terminal.complain(f"{error}{_ADVICE.get(type(error).__name__, '')}")
+        from engine.cli.inputs import advice_for  # slow to load, and --help does without it
+
+        terminal.complain(f"{error}{advice_for(error)}")
         return BAD_INPUT
     except MemoryError:
         terminal.complain("There is not enough memory. Close other programs, or use fewer rows or features.")

@@ -28,7 +28,9 @@ def parser() -> argparse.ArgumentParser:
         return each
 
     inspect = command("inspect", "Show how a file is read.")
-    inspect.add_argument("--out", type=Path, metavar="TABLE.csv", help="write the table as it was read")
+    inspect.add_argument(
+        "--out", type=Path, metavar="TABLE.csv", help="write the table as it was read, as .csv or .xlsx"
+    )
     fit = command("fit", "Train a model.")
     fit.add_argument("--model", default="uncertain", help=_MODELS)
     fit.add_argument(
