@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 from engine.core.arrays import Bools
 from engine.core.dataset import counted
 from engine.core.errors import InputError
-from engine.core.limits import MAX_CELLS, MAX_FEATURES, MAX_ROWS, require_within
 from engine.core.monitor import Monitor
 from engine.core.threads import spread
 from engine.files.reading.cells import BLANKS, byte_range, text_array
@@ -20,9 +19,6 @@ from engine.files.reading.names import unique_names
 from engine.files.reading.options import ReadOptions
 from engine.files.reading.remarks import find_remarks
 from engine.files.reading.tagged import is_tagged
-
-# A feature takes at most three columns, and a few more may hold classes, IDs and notes.
-_SPARE_COLUMNS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,17 +48,6 @@ class Grid:
     @property
     def tagged(self) -> bool:
         return is_tagged(list(self.columns))
-
-
-def require_grid_size(rows: int, columns: int) -> None:
-    """Refuse, before it is read, a grid that is past the limits however its columns are paired."""
-    require_within(rows, MAX_ROWS, "rows")
-    features = (columns - _SPARE_COLUMNS) // 3
-    if features > MAX_FEATURES or rows * features > MAX_CELLS:
-        raise InputError(
-            f"A table of {rows:,} rows and {columns:,} columns is past the limits "
-            f"of {MAX_FEATURES:,} features and {MAX_CELLS:,} cells."
-        )
 
 
 def columns_of(batches: Sequence[list[pa.Array]]) -> list[pa.Array]:

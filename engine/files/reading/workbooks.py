@@ -1,126 +1,193 @@
-"""xlsx, xls and ods workbooks."""
+"""From a workbook to a grid: which sheet, and what its hidden and merged cells mean."""
 
 import io
-import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
-from itertools import islice, zip_longest
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
-from engine.core.arrays import Ints
-from engine.core.errors import InputError
-from engine.core.limits import MAX_BYTES, require_within
-from engine.core.monitor import Monitor
-from engine.files.reading.cells import text_array
+from engine.core.arrays import Bools, Ints
+from engine.core.dataset import counted
+from engine.core.errors import CancelledError, InputError
+from engine.core.monitor import SILENT, Monitor
+from engine.files.reading.books import ods, xlsx
+from engine.files.reading.books.page import POINT, Book, Page, TooLargeError, judging_size
+from engine.files.reading.cells import byte_range, text_array
 from engine.files.reading.decimals import decide_decimal, measured
-from engine.files.reading.grid import Grid, columns_of, make_grid, require_grid_size
+from engine.files.reading.grid import Grid, make_grid
 from engine.files.reading.header import HEAD_ROWS, find_header
 from engine.files.reading.names import folded, unique_names
 from engine.files.reading.options import ReadOptions
+from engine.files.reading.sizes import require_size_by_head
 from engine.files.reading.tagged import is_tagged
 
-SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_BATCH_CELLS = 20_000
-_POINT = "\ue000"  # stands for the point of a cell that holds a real number, until the mark is known
+_ZIP, _COMPOUND_FILE = SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_TRUTH_VALUES = ("FALSE", "TRUE")
+_FEWEST_NUMBERS = 20  # a sheet with fewer is a cover or a note
+_CALCULATE = "Open the workbook in a spreadsheet program, let it calculate, and save it."
 
 
 def read_workbook(data: bytes, options: ReadOptions, monitor: Monitor) -> Grid:
+    with _damage_reported():
+        book = _open(data, monitor.part(0, 0.5))
+        if options.sheet is None:
+            page, notes = _fullest_page(book, monitor)
+        else:
+            page, notes = book.page(_sheet_called(book, options.sheet), monitor), []
+    if not page.texts:
+        raise InputError(f"The sheet “{page.name}” is empty.")
+    grid = _grid_of(page, replace(options, sheet=page.name), monitor)
+    return replace(grid, sheets=tuple(book.sheets), notes=(*grid.notes, *notes))
+
+
+@contextmanager
+def _damage_reported() -> Iterator[None]:
+    """Damage surfaces as any kind of error, and a panic in calamine is not even an `Exception`."""
     try:
-        members = _checked_members(data) if data.startswith(SIGNATURES[0]) else []
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        excel = "content.xml" not in members  # calamine knows the merged cells of those formats only
-        load = partial(book.get_sheet_by_name, load_merged_cells=excel)
-        sheet = _choose_sheet(book, load, options.sheet, monitor)
-    except (CalamineError, zipfile.BadZipFile) as error:
+        yield
+    except (InputError, CancelledError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
         raise InputError(
             f"This is not a workbook that can be read ({error}). Is it damaged or locked?"
         ) from error
-    if sheet.start is None:
-        raise InputError(f"The sheet “{sheet.name}” is empty.")
-    require_grid_size(sheet.height, sheet.width)
-    head = [
-        [_text(cell).replace(_POINT, ".") for cell in row]
-        for row in islice(sheet.iter_rows(), max(HEAD_ROWS, options.header_row or 0))
-    ]
-    header = find_header(head, options.header_row)
-    rows = islice(sheet.iter_rows(), header.body, None)
-    batches: list[list[pa.Array]] = []
-    size = max(10, _BATCH_CELLS // sheet.width)
-    while batch := list(islice(rows, size)):
-        monitor.report(len(batches) * size / sheet.height, "Reading")
-        batches.append(
-            [text_array([_text(cell) for cell in column]) for column in zip_longest(*batch, fillvalue="")]
-        )
-    body = columns_of(batches)
-    if excel:
-        _fill_merged(body, sheet, header.body)
-    decimal = options.decimal or (
-        "."
-        if is_tagged(header.names)
-        else decide_decimal(
-            measured(dict(zip(unique_names(header.names + [""] * len(body)), body, strict=False)))
-        )
+
+
+def _open(data: bytes, monitor: Monitor) -> Book:
+    if data.startswith(_COMPOUND_FILE):
+        from engine.files.reading.books.xls import XlsBook  # xlrd is seldom needed
+
+        return XlsBook(data)
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if ods.CONTENT in archive.namelist():
+        return ods.OdsBook(archive, monitor)
+    if xlsx.WORKBOOK in archive.namelist():
+        return xlsx.XlsxBook(data, archive, _judge_head)
+    raise InputError("This is not a workbook that can be read. Save it as xlsx, xls or ods, or unpack it.")
+
+
+def _judge_head(page: Page) -> None:
+    head = _grid_of(page, ReadOptions(decimal="."), SILENT)
+    with judging_size():
+        require_size_by_head(head, len(head))
+
+
+def _sheet_called(book: Book, wanted: str) -> str:
+    if wanted in book.sheets:
+        return wanted
+    for name in book.sheets:
+        if folded(name) == folded(wanted):
+            return name
+    raise InputError(f"There is no sheet “{wanted}”. The sheets are: {', '.join(book.sheets)}.")
+
+
+def _fullest_page(book: Book, monitor: Monitor) -> tuple[Page, list[str]]:
+    """The sheet with the most numbers, and a note for each that is too large to be looked at."""
+    names = [name for name, shown in book.sheets.items() if shown] or list(book.sheets)
+    best, most, refusals = None, -1.0, []
+    for place, name in enumerate(names):
+        try:
+            page = book.page(name, monitor.part(place / len(names), (place + 1) / len(names)))
+        except TooLargeError as error:
+            refusals.append(f"The sheet “{name}” is not read. {error}")
+            continue
+        if (numbers := _count_numbers(page)) > most:
+            best, most = page, numbers
+    if refusals and most < _FEWEST_NUMBERS:
+        raise InputError(refusals[0])
+    if best is None:
+        raise InputError("This workbook has no sheet of cells.")
+    return best, refusals
+
+
+def _count_numbers(page: Page) -> float:
+    """Estimated from the first rows."""
+    if not page.texts:
+        return 0
+    head = pa.concat_arrays([column[: 2 * HEAD_ROWS] for column in page.texts])
+    found = pc.sum(pc.match_substring_regex(head, r"^\W{0,2}\d")).as_py()
+    return found * len(page.rows) / min(len(page.rows), 2 * HEAD_ROWS)
+
+
+def _grid_of(page: Page, options: ReadOptions, monitor: Monitor) -> Grid:
+    given = options.header_row
+    if given and given > HEAD_ROWS:  # further down, a page lacks the sheet's empty rows
+        given = int(np.searchsorted(page.rows, given - 1)) + 1
+    first_cells = (column[: max(HEAD_ROWS, given or 0)].to_pylist() for column in page.texts)
+    head = [[cell.replace(POINT, ".") for cell in row] for row in zip(*first_cells, strict=True)]
+    header = find_header(head, given)
+    rows = page.rows[header.body :]
+    body = _merged_down(page, [column[header.body :] for column in page.texts], rows)
+    decimal = options.decimal or _decimal_of(header.names, body)
+    body = [pc.replace_substring(column, POINT, decimal) for column in body]
+    hidden = np.isin(rows, page.hidden_rows)
+    grid = make_grid(header, body, replace(options, decimal=decimal), monitor, hidden)
+    hidden_columns = np.isin(page.columns, page.hidden_columns)
+    places = dict(zip(grid.columns, grid.places, strict=True))
+    return replace(
+        grid,
+        options=replace(grid.options, header_row=options.header_row or grid.options.header_row),
+        notes=(*grid.notes, *_hidden_note(body, rows, hidden), *([] if grid.tagged else _formula_note(grid))),
+        left_out={name: "it is hidden in the workbook" for name in places if hidden_columns[places[name]]},
+        categories={name: _TRUTH_VALUES for name, column in grid.columns.items() if _is_true_false(column)},
     )
-    body = [pc.replace_substring(column, _POINT, decimal) for column in body]
-    grid = make_grid(header, body, replace(options, sheet=sheet.name, decimal=decimal), monitor)
-    return replace(grid, sheets=tuple(book.sheet_names))
 
 
-def _fill_merged(body: list[pa.Array], sheet: CalamineSheet, first_row: int) -> None:
-    """A cell that is merged down a column, as a class often is, belongs to each of its rows."""
-    sources: dict[int, Ints] = {}
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-        place, row = left - (sheet.start or (0, 0))[1], top - first_row
-        if left == right and 0 <= place < len(body) and 0 <= row < len(body[0]):
-            sources.setdefault(place, np.arange(len(body[0])))[row : bottom - first_row + 1] = row
-    for place, rows in sources.items():
-        body[place] = body[place].take(rows)
+def _decimal_of(names: list[str], body: list[pa.Array]) -> str:
+    """The mark of the numbers that were typed as text."""
+    if is_tagged(names):
+        return "."
+    return decide_decimal(measured(dict(zip(unique_names(names + [""] * len(body)), body, strict=False))))
 
 
-def _checked_members(data: bytes) -> list[str]:
-    """The names inside a zipped workbook, which must be within the limits once it is unpacked."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        require_within(
-            sum(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes after unpacking"
-        )
-        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/sheet")):
-            with archive.open(name) as member:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4000))
-            if corner:
-                columns = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(corner[1])))
-                require_grid_size(int(corner[2]), columns)
-        return archive.namelist()
+def _has_text(body: Sequence[pa.Array]) -> Bools:
+    return np.any([np.asarray(pc.binary_length(column)) > 0 for column in body], axis=0)
 
 
-def _choose_sheet(
-    book: CalamineWorkbook, load: Callable[[str], CalamineSheet], wanted: str | None, monitor: Monitor
-) -> CalamineSheet:
-    """The named sheet, or else the one with the most numbers."""
-    names = book.sheet_names
-    if wanted is not None:
-        named = [name for name in names if folded(name) == folded(wanted)]
-        if not named:
-            raise InputError(f"There is no sheet “{wanted}”. The sheets are: {', '.join(names)}.")
-        return load(named[0])
-
-    def numbers(sheet: CalamineSheet) -> float:
-        monitor.check()
-        rows = list(islice(sheet.iter_rows(), HEAD_ROWS)) if sheet.start else [[]]
-        found = sum(bool(re.match(r"\W{0,2}\d", str(cell))) for row in rows for cell in row[:200])
-        return found * sheet.total_height / len(rows)
-
-    shown = [sheet.name for sheet in book.sheets_metadata if str(sheet.visible).endswith(".Visible")]
-    return max(map(load, shown or names), key=numbers)
+def _merged_down(page: Page, body: list[pa.Array], rows: Ints) -> list[pa.Array]:
+    """A cell that is merged down a column, as a class often is, belongs to each row that holds anything."""
+    places = {column: place for place, column in enumerate(page.columns.tolist())}
+    own, sources = np.arange(len(rows)), dict[int, Ints]()
+    for merge in page.merges:
+        top, end = np.searchsorted(rows, [merge.top, merge.bottom + 1])
+        if merge.column in places and end - top > 1 and rows[top] == merge.top:
+            if places[merge.column] not in sources:
+                sources[places[merge.column]] = own.copy()
+            sources[places[merge.column]][top:end] = top
+    if not sources:
+        return body
+    filled = _has_text(body)
+    return [
+        column.take(np.where(filled, sources[place], own)) if place in sources else column
+        for place, column in enumerate(body)
+    ]
 
 
-def _text(cell: Any) -> str:
-    if type(cell) is float:
-        return repr(cell).removesuffix(".0").replace(".", _POINT)
-    return str(cell).upper() if type(cell) is bool else str(cell)
+def _hidden_note(body: list[pa.Array], rows: Ints, hidden: Bools) -> list[str]:
+    """Names the rows as the sheet does, so that the user can find them there."""
+    numbers = rows[hidden & _has_text(body)] + 1 if hidden.any() else ()
+    if not len(numbers):
+        return []
+    more = f" and {len(numbers) - 10:,} more" if len(numbers) > 10 else ""
+    return [f"The sheet hides {counted(len(numbers), 'row')}: its {', '.join(map(str, numbers[:10]))}{more}."]
+
+
+def _formula_note(grid: Grid) -> list[str]:
+    names = [
+        f"“{name}”"
+        for name, column in grid.columns.items()
+        if byte_range(column)[1] >= ord("=") and pc.any(pc.match_substring_regex(column, "^=[^=]")).as_py()
+    ]
+    if not names:
+        return []
+    return [f"Formulas in {', '.join(names)} were never calculated, so they have no values. {_CALCULATE}"]
+
+
+def _is_true_false(column: pa.Array) -> bool:
+    if not ord("T") <= byte_range(column)[1] <= ord("U"):
+        return False
+    return bool(pc.all(pc.is_in(column, text_array(["", *_TRUTH_VALUES]))).as_py())
