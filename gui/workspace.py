@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
 from engine.models.registry import MODELS
 from gui.panels.classify import ClassifyPanel
 from gui.panels.data.panel import DataPanel
 from gui.panels.decision import DecisionPanel
 from gui.panels.evaluate import EvaluatePanel
+from gui.panels.explore.panel import ExplorePanel
 from gui.panels.explorer.panel import ExplorerPanel
 from gui.panels.memberships import MembershipPanel
 from gui.panels.model import ModelPanel
@@ -22,12 +23,13 @@ from gui.widgets.message_bar import MessageBar
 from gui.widgets.panel import Panel
 
 TABS: dict[str, Callable[[Document], QWidget]] = {
+    "Explore": ExplorePanel,
     "Decision": DecisionPanel,
-    "Swarm": SwarmPanel,
-    "Pareto": ExplorerPanel,
     "Memberships": MembershipPanel,
     "Evaluate": EvaluatePanel,
     "Classify": ClassifyPanel,
+    "Pareto": ExplorerPanel,
+    "Swarm": SwarmPanel,
 }
 
 
@@ -42,17 +44,20 @@ class Workspace(Panel):
         for title, page in zip(TABS, self._pages, strict=True):
             self.tabs.addTab(boxed(page), title)
         self.tabs.currentChanged.connect(self._open_tab)
-        self._pair = choice(
-            "Pair of classes",
-            "Plots, tables and exports show one pair of classes at a time.",
-            {},
-            self._choose_pair,
-            16,
-        )
+        tip = "This tab and its exports show one pair of classes at a time."
+        self._pair = choice("Pair of classes", tip, {}, self._choose_pair)
+        self._pair.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self._pair.setMaximumWidth(420)
+        self._pair.setMinimumWidth(120)
+        self._fitting = False
         self._about = label(kind="quiet")
         self._state = MessageBar("State of the result")
+        heading = label("Results", "heading")
+        heading.setMinimumHeight(
+            self._pair.sizeHint().height()
+        )  # or the tabs jump as the list comes and goes
         results = column(
-            row(label("Results", "heading"), self._pair, None, self._about),
+            row(heading, self._pair, None, self._about),
             self.tabs,
             self._state,
             grow=self.tabs,
@@ -62,7 +67,8 @@ class Workspace(Panel):
         self.splitter.setSizes([395, self.model.width(), 665])
         self.setLayout(column(self.splitter))
         document.tab_wanted.connect(self.show_tab)
-        self._open_tab(0)
+        document.runner.changed.connect(self._follow_fit)
+        self.show_tab("Decision")
 
     def show_tab(self, title: str) -> None:
         self.tabs.setCurrentIndex(list(TABS).index(title))
@@ -71,7 +77,24 @@ class Workspace(Panel):
         """A tab is built when it is first looked at."""
         if not self._pages[place].count():
             self._pages[place].addWidget(list(TABS.values())[place](self.document))
-        self._state.show_message(self._state_message())
+        self._show_state()
+
+    @property
+    def _panel(self) -> QWidget | None:
+        item = self._pages[self.tabs.currentIndex()].itemAt(0)
+        return item.widget() if item else None
+
+    def _follow_fit(self) -> None:
+        """Explore shows nothing of a model, so Run leads on to its result."""
+        before, self._fitting = self._fitting, self.document.runner.running(fitting.FIT)
+        if self._fitting and not before and isinstance(self._panel, ExplorePanel):
+            self.show_tab("Decision")
+
+    def _show_state(self) -> None:
+        panel, result = self._panel, self.document.project.result
+        by_pair = isinstance(panel, DecisionPanel | ExplorerPanel | MembershipPanel | SwarmPanel)
+        self._pair.setVisible(by_pair and result is not None and len(result.pairs) > 1)
+        self._state.show_message(None if isinstance(panel, ExplorePanel) else self._state_message())
 
     def _choose_pair(self, pair: int) -> None:
         self.document.runner.cancel(exploring.FRONT, exploring.PREVIEW)
@@ -84,11 +107,10 @@ class Workspace(Panel):
             offer(
                 self._pair, {pair: result.pair_name(pair) for pair in pairs} if result else {}, document.pair
             )
-            self._pair.setVisible(len(pairs) > 1)
             self._about.setText(
                 f"{MODELS[result.request.model].title}, {result.seconds:.2g} s" if result else ""
             )
-        self._state.show_message(self._state_message())
+        self._show_state()
 
     def _state_message(self) -> Message | None:
         document = self.document
@@ -99,7 +121,7 @@ class Workspace(Panel):
                 "warning",
                 (("Run again", partial(fitting.run, document)),),
             )
-        if document.preview is not None and self.tabs.tabText(self.tabs.currentIndex()) != "Pareto":
+        if document.preview is not None and not isinstance(self._panel, ExplorerPanel):
             actions = (
                 ("Adopt it", partial(exploring.adopt, document)),
                 ("Back", partial(exploring.leave_preview, document)),

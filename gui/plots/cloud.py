@@ -1,20 +1,21 @@
 """The samples of a plot as one item, drawn in as much detail as their number allows."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from engine.core.arrays import Bools, Floats, Ints
 from engine.core.triangles import Triangles
 from gui import theme
+from gui.plots.items import PixelItem, is_exporting
 from gui.plots.legend import CROSS, RING, draw_mark
 
 MOST_MARKERS = 1000
 _MOST_SHAPES = 700
+_TURNS = 16
 _DOTS = (
     ((0, 0), (1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, -1), (1, -1), (-1, 1)),
     ((0, 0), (0, 1), (-1, 1), (1, 1), (0, -1), (-1, 0), (1, 0), (-2, 1), (2, 1)),
@@ -22,8 +23,16 @@ _DOTS = (
 
 
 @dataclass(frozen=True, eq=False)
+class Readings:
+    """Where a mark stands for several rows of the table: each row's key, and its mark."""
+
+    keys: Ints
+    marks: Ints
+
+
+@dataclass(frozen=True, eq=False)
 class Points:
-    """Rows to draw, with uncertainty as boxes and their α-`cut`, or else as `triangles` along x."""
+    """Rows to draw, with uncertainty as boxes and their α-`cut`, as `triangles` along x, or as error `bars`."""
 
     x: Triangles
     y: Triangles
@@ -31,46 +40,31 @@ class Points:
     keys: Ints
     cut: float | None = None
     triangles: bool = False
+    bars: bool = False
     hollow: Bools | None = None
     ringed: Bools | None = None
     crossed: Bools | None = None
     sizes: Floats | None = None
+    readings: Readings | None = None
+
+    def marks_of(self, keys: Ints) -> Ints:
+        """The marks that stand for any of these rows of the table."""
+        if self.readings is None:
+            return np.flatnonzero(np.isin(self.keys, keys))
+        return np.unique(self.readings.marks[np.isin(self.readings.keys, keys)])
+
+    def keys_of(self, marks: Ints) -> Ints:
+        """The rows of the table that these marks stand for."""
+        if self.readings is None:
+            return self.keys[marks]
+        return self.readings.keys[np.isin(self.readings.marks, marks)]
 
 
-class PixelItem(pg.GraphicsObject):
-    """An item that fills the view and paints in the scene's own pixels, whatever the data's units."""
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
-
-    def dataBounds(self, *_: Any, **__: Any) -> None:
-        return None
-
-    def viewTransformChanged(self) -> None:
-        super().viewTransformChanged()
-        self.prepareGeometryChange()
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        box = self.getViewBox()
-        (left, right), (bottom, top) = box.viewRange()
-        self.area = area = box.mapRectToScene(box.rect())
-        self._origin, self._scale = (
-            (left, top),
-            (area.width() / (right - left), area.height() / (bottom - top)),
-        )
-        inverse, invertible = box.childGroup.sceneTransform().inverted()
-        if invertible:
-            painter.setTransform(inverse, True)
-            self.paint_pixels(painter)
-
-    def across(self, x: Floats) -> Floats:
-        return (x - self._origin[0]) * self._scale[0] + self.area.left()
-
-    def down(self, y: Floats) -> Floats:
-        return (y - self._origin[1]) * self._scale[1] + self.area.top()
-
-    def paint_pixels(self, painter: QPainter) -> None:
-        raise NotImplementedError
+def _ink_codes(points: Points, rows: Ints) -> Ints:
+    """The class whose colour each dot takes. A dot is too small to be hollow, so it is grey instead."""
+    if points.hollow is None:
+        return points.classes[rows]
+    return np.where(points.hollow[rows], -1, points.classes[rows])
 
 
 class Cloud(PixelItem):
@@ -90,13 +84,18 @@ class Cloud(PixelItem):
         )
         rows = np.flatnonzero(inside)
         radius = float(np.clip(np.sqrt(area.width() * area.height() / (len(rows) + 1)) / 8, 2.5, 4.5))
-        if len(rows) > MOST_MARKERS:
+        if len(rows) > MOST_MARKERS and is_exporting(self):
+            self._paint_round_dots(painter, points, rows, x, y)
+        elif len(rows) > MOST_MARKERS:
             self._paint_dots(painter, points, rows, x, y)
         else:
             if len(rows) <= _MOST_SHAPES and not (points.x.shared and points.y.shared):
                 self._paint_uncertainty(painter, points, rows)
             self._paint_markers(painter, points, rows, x, y, radius)
-        chosen = self.selected[inside[self.selected]]
+        if not is_exporting(self):
+            self._paint_selection(painter, self.selected[inside[self.selected]], x, y, radius)
+
+    def _paint_selection(self, painter: QPainter, chosen: Ints, x: Floats, y: Floats, radius: float) -> None:
         chosen = chosen[:: 1 + len(chosen) // MOST_MARKERS]
         painter.setPen(QPen(QColor(self.colours.accent), 2))
         painter.setBrush(theme.faded(self.colours.accent, 0.2))
@@ -104,7 +103,7 @@ class Cloud(PixelItem):
             painter.drawEllipse(QPointF(x[row], y[row]), radius + 5, radius + 5)
 
     def _paint_dots(self, painter: QPainter, points: Points, rows: Ints, x: Floats, y: Floats) -> None:
-        """Many rows become a picture, made by numpy. Undecided ones are grey."""
+        """Many rows become a picture, made by numpy."""
         area, border = self.area, 12
         width, height = int(area.width()) + 2 * border, int(area.height()) + 2 * border
         places = (y[rows] + (border - area.top())).astype(np.int64) * width + (
@@ -115,42 +114,78 @@ class Cloud(PixelItem):
             [QColor(self.colours.of_class(code)).rgba() for code in (*range(classes.max() + 1), -1)],
             dtype=np.uint32,
         )
-        ink = inks[classes if points.hollow is None else np.where(points.hollow[rows], -1, classes)]
+        ink = inks[_ink_codes(points, rows)]
         pixels = np.zeros(width * height, dtype=np.uint32)
         shapes = np.array(_DOTS) @ (1, width)
         pixels[places[:, None] + shapes[:, : 9 if len(rows) < 20_000 else 3][classes % 2]] = ink[:, None]
         image = QImage(pixels.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
         painter.drawImage(QPointF(area.left() - border, area.top() - border), image)
 
+    def _paint_round_dots(self, painter: QPainter, points: Points, rows: Ints, x: Floats, y: Floats) -> None:
+        """Many rows as shapes, which stay sharp in a file. Of those on one pixel only the last is seen."""
+        rows = rows[::-1]
+        _, seen = np.unique(x[rows].round() + 1j * y[rows].round(), return_index=True)
+        rows = np.sort(rows[seen])
+        inks = _ink_codes(points, rows)
+        width = 3 if len(rows) < 20_000 else 1.6
+        # In turns, so that no class covers the others.
+        for turn in range(_TURNS):
+            some, their_inks = rows[turn::_TURNS], inks[turn::_TURNS]
+            for code in np.unique(their_inks):
+                own = some[their_inks == code]
+                painter.setPen(QPen(QColor(self.colours.of_class(code)), width, c=Qt.PenCapStyle.RoundCap))
+                painter.drawPoints(pg.functions.arrayToQPolygonF(x[own], y[own]))
+
     def _paint_uncertainty(self, painter: QPainter, points: Points, rows: Ints) -> None:
-        x, y = points.x[rows], points.y[rows]
         density = min(1.0, 6 / np.sqrt(len(rows) + 1))
-        boxes = [((x.low, x.high), (y.low, y.high), 0.02, 0.3)]
-        if points.cut is not None:
-            boxes.append((x.cut(points.cut), y.cut(points.cut), 0.075, 0.0))
         painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, points.triangles)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, points.triangles or is_exporting(self))
         for code in np.unique(points.classes[rows]):
-            own, colour = points.classes[rows] == code, self.colours.of_class(code)
+            own, colour = rows[points.classes[rows] == code], self.colours.of_class(code)
+            x, y = points.x[own], points.y[own]
             if points.triangles:
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(theme.faded(colour, 0.3 * max(density, 0.6)))
                 height = float(np.clip(self.area.height() / (len(rows) + 1) * 2, 7, 20))
-                corners = (self.across(part[own]).clip(-1e5, 1e5) for part in (x.low, x.mode, x.high))
-                for a, b, c, level in zip(*corners, self.down(y.mode[own]) + height / 2, strict=True):
-                    painter.drawConvexPolygon(
-                        QPolygonF([QPointF(a, level), QPointF(b, level - height), QPointF(c, level)])
-                    )
-                continue
-            for xs, ys, fill, edge in boxes:
-                left, right = (self.across(side[own]).clip(-50, 1e4) for side in xs)
-                bottom, top = (self.down(side[own]).clip(-50, 1e4) for side in ys)
-                painter.setPen(QPen(theme.faded(colour, edge * max(density, 0.6)), 1))
-                painter.setBrush(theme.faded(colour, fill * density))
-                # One by one: in a PDF, rectangles that are drawn together cancel where they overlap.
-                for each in np.column_stack([left, top, right - left, bottom - top]).tolist():
-                    painter.drawRect(QRectF(*each))
+                self._paint_triangles(
+                    painter, x, y.mode, height, theme.faded(colour, 0.3 * max(density, 0.6))
+                )
+            elif points.bars:
+                self._paint_bars(painter, x, y, theme.faded(colour, 0.55 * max(density, 0.5)))
+            else:
+                painter.setPen(QPen(theme.faded(colour, 0.3 * max(density, 0.6)), 1))
+                self._paint_boxes(painter, x.cut(1), y.cut(1), theme.faded(colour, 0.02 * density))
+                if points.cut is not None:
+                    painter.setPen(Qt.PenStyle.NoPen)
+                    fill = theme.faded(colour, 0.075 * density)
+                    self._paint_boxes(painter, x.cut(points.cut), y.cut(points.cut), fill)
         painter.restore()
+
+    def _paint_triangles(
+        self, painter: QPainter, x: Triangles, y: Floats, height: float, ink: QColor
+    ) -> None:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(ink)
+        corners = (self.across(part).clip(-1e5, 1e5) for part in (x.low, x.mode, x.high))
+        for low, mode, high, level in zip(*corners, self.down(y) + height / 2, strict=True):
+            painter.drawConvexPolygon(
+                QPolygonF([QPointF(low, level), QPointF(mode, level - height), QPointF(high, level)])
+            )
+
+    def _paint_bars(self, painter: QPainter, x: Triangles, y: Triangles, ink: QColor) -> None:
+        painter.setPen(QPen(ink, 1))
+        left, middle, right = (self.across(part).clip(-50, 1e4) for part in (x.low, x.mode, x.high))
+        bottom, level, top = (self.down(part).clip(-50, 1e4) for part in (y.low, y.mode, y.high))
+        for ends in ((left, level, right, level), (middle, bottom, middle, top)):
+            painter.drawLines([QLineF(*each) for each in np.column_stack(ends).tolist()])
+
+    def _paint_boxes(
+        self, painter: QPainter, xs: tuple[Floats, Floats], ys: tuple[Floats, Floats], fill: QColor
+    ) -> None:
+        left, right = (self.across(side).clip(-50, 1e4) for side in xs)
+        bottom, top = (self.down(side).clip(-50, 1e4) for side in ys)
+        painter.setBrush(fill)
+        # One by one: in a PDF, rectangles that are drawn together cancel where they overlap.
+        for each in np.column_stack([left, top, right - left, bottom - top]).tolist():
+            painter.drawRect(QRectF(*each))
 
     def _paint_markers(
         self, painter: QPainter, points: Points, rows: Ints, x: Floats, y: Floats, radius: float
@@ -172,8 +207,8 @@ class Cloud(PixelItem):
                 self._stamp(painter, x[own], y[own], (shape, self.colours.text, size, False))
 
     def _stamp(self, painter: QPainter, x: Floats, y: Floats, look: tuple[int, str, float, bool]) -> None:
-        """On screen a marker is drawn once and copied. In a vector file each is its own shape."""
-        if painter.paintEngine().type() != painter.paintEngine().Type.Raster:
+        """On screen a marker is drawn once and copied. In a file each is its own shape."""
+        if is_exporting(self):
             for at in zip(x, y, strict=True):
                 painter.translate(*at)
                 draw_mark(painter, *look, self.colours.base)

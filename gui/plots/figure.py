@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QPen
+from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QGuiApplication, QKeyEvent, QPen
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from engine.core.arrays import Floats
 from gui import theme
+from gui.plots.items import Dots, Line
 from gui.plots.legend import Entry, Legend
 
 SOLID, DASHED, DOTTED, DASH_DOT = (
@@ -20,6 +21,7 @@ SOLID, DASHED, DOTTED, DASH_DOT = (
     Qt.PenStyle.DotLine,
     Qt.PenStyle.DashDotLine,
 )
+FONT_PIXELS = 12
 _PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
@@ -27,6 +29,10 @@ _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 def pen(colour: Any, width: float = 1.0, style: Qt.PenStyle = SOLID) -> QPen:
     """pyqtgraph counts widths in the screen's own pixels, which are small on a dense screen."""
     return pg.mkPen(colour, width=width * QGuiApplication.primaryScreen().devicePixelRatio(), style=style)
+
+
+def shortened(name: str, most: int = 24) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"
 
 
 def extent(*values: Floats) -> tuple[float, float]:
@@ -61,8 +67,11 @@ class Figure(pg.GraphicsLayoutWidget):
         self.box = box or pg.ViewBox(enableMenu=False)
         self.plot = self.addPlot(1, 0, viewBox=self.box, enableMenu=False)
         self.plot.hideButtons()
+        font = QFont(self.font())
+        font.setPixelSize(FONT_PIXELS)
         for axis in map(self.plot.getAxis, ("left", "bottom")):
-            axis.setStyle(maxTickLevel=1, maxTextLevel=1)
+            axis.setStyle(maxTickLevel=1, maxTextLevel=1, tickFont=font)
+            axis.label.setFont(font)
         self._home = ((0.0, 1.0), (0.0, 1.0))
         self._labels = ("", "")
         self._painted_in: theme.Colours | None = None
@@ -80,7 +89,7 @@ class Figure(pg.GraphicsLayoutWidget):
             self.setBackground(colours.base)
             for side in ("left", "bottom"):
                 axis = self.plot.getAxis(side)
-                axis.setPen(colours.line)
+                axis.setPen(QPen(QColor(colours.line), 1))
                 axis.setTextPen(colours.muted)
             self._show_labels()
         self.draw()
@@ -100,7 +109,7 @@ class Figure(pg.GraphicsLayoutWidget):
     ) -> None:
         """Label an axis whose values are drawn through `forward`, at round numbers, as many as fit."""
         decades = 10.0 ** np.arange(-12, 13)
-        steps = (1, 3, 2, 5, 1.5, 7, 4, 6, 8, 9, 2.5, 1.2, 1.8)
+        steps = (1, 3, 2, 5, 1.5, 7, 4, 6, 8, 9, 2.5, 1.2)
         rounds = np.concatenate([[0], *(sign * step * decades[::-1] for step in steps for sign in (1, -1))])
 
         def values(low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
@@ -108,7 +117,8 @@ class Figure(pg.GraphicsLayoutWidget):
                 places = forward(rounds)
             room, ticks = (high - low) / max(pixels, 1) * (36 if side == "bottom" else 22), list[float]()
             for place in places[(places >= low) & (places <= high)].tolist():
-                ticks += [place] * all(abs(place - tick) > room for tick in ticks)
+                if all(abs(place - tick) > room for tick in ticks):
+                    ticks.append(place)
             return [(1.0, ticks)]
 
         axis = self.plot.getAxis(side)
@@ -127,24 +137,24 @@ class Figure(pg.GraphicsLayoutWidget):
     def go_home(self) -> None:
         self.box.setRange(xRange=self._home[0], yRange=self._home[1], padding=0.05)
 
-    def line(self, x: Any, y: Any, style: QPen, **options: Any) -> pg.PlotCurveItem:
-        item = pg.PlotCurveItem(
+    def line(self, x: Any, y: Any, style: QPen, **options: Any) -> Line:
+        item = Line(
             np.asarray(x, dtype=float), np.asarray(y, dtype=float), pen=style, antialias=True, **options
         )
         self.plot.addItem(item)
         return item
 
-    def dots(
-        self, x: Any, y: Any, colour: Any, size: float, symbol: str = "o", hollow: bool = False
-    ) -> pg.ScatterPlotItem:
-        style = (
-            {"pen": pen(colour, 2), "brush": None} if hollow else {"pen": None, "brush": pg.mkBrush(colour)}
-        )
-        item = pg.ScatterPlotItem(
-            np.asarray(x, dtype=float), np.asarray(y, dtype=float), size=size, symbol=symbol, **style
-        )
+    def dots(self, x: Any, y: Any, colour: Any, size: float, shape: int = 0, hollow: bool = False) -> Dots:
+        """Markers `size` pixels across, in the `shape` of that class, or as rings if `hollow`."""
+        item = Dots(colour, size, shape, hollow)
+        item.move_to(x, y)
         self.plot.addItem(item)
         return item
+
+    def name_ticks(self, side: str, names: Sequence[str] | None) -> None:
+        """Label the places 0, 1, … of an axis with names. None brings its numbers back."""
+        ticks = [(place, shortened(name)) for place, name in enumerate(names or ())]
+        self.plot.getAxis(side).setTicks(None if names is None else [ticks])
 
     def pixel_distances(self, x: Floats, y: Floats, position: QPointF) -> Floats:
         """Squared distances on screen from each point to a position in the scene."""

@@ -32,7 +32,7 @@ class _AlongFront(Figure):
         self.front: Front | None = None
         self.current: Pin | None = None
         self._place = -1
-        self.label_axes("Margin width 2/‖w‖", y_label)
+        self.label_axes("Margin width", y_label)
         self.warp_axis("bottom", np.log10, lambda ticks: 10**ticks)
         self.box.grab = lambda _position: True
         self.box.clicked.connect(self._point_at)
@@ -67,7 +67,7 @@ class _AlongFront(Figure):
         if current is not None and self.front is not None:
             self._place = int(np.abs(self.front.norms**2 - current.norm_squared).argmin())
             heights = self.heights(current)
-            self._cursor.setData(_log_width(current.norm_squared).repeat(len(heights)), heights)
+            self._cursor.move_to(_log_width(current.norm_squared).repeat(len(heights)), heights)
 
     def heights(self, pin: Pin) -> list[float]:
         raise NotImplementedError
@@ -81,7 +81,7 @@ class _AlongFront(Figure):
 
 class FrontPlot(_AlongFront):
     def __init__(self) -> None:
-        super().__init__("Pareto front", "Weighted error Σαξ")
+        super().__init__("Pareto front", "Training error, weighted")
         self._pins: Sequence[Pin] = ()
         self._best: Pin | None = None
         self._marked: Bools | None = None
@@ -116,7 +116,7 @@ class FrontPlot(_AlongFront):
 
         def mark(text: str, at: tuple[Floats, Floats], colour: str, shape: int, size: float) -> None:
             if len(at[0]):
-                self.dots(*at, colour, size, ("o", "t1", "s", "d")[shape])
+                self.dots(*at, colour, size, shape)
                 entries.append(Entry(text, colour, shape))
 
         def pinned(pins: Sequence[Pin]) -> tuple[Floats, Floats]:
@@ -140,9 +140,10 @@ class FrontPlot(_AlongFront):
 class SupportCountPlot(_AlongFront):
     def __init__(self) -> None:
         super().__init__("Support vectors along the front", "Support vectors")
-        self._classes = (0, 1)
+        self._classes: dict[int, str] = {}
 
-    def show_front(self, front: Front | None, classes: tuple[int, int]) -> None:
+    def show_front(self, front: Front | None, classes: dict[int, str]) -> None:
+        """`classes` names the codes of the positive class and then the negative."""
         self.front, self._classes = front, classes
         self.redraw()
 
@@ -158,9 +159,7 @@ class SupportCountPlot(_AlongFront):
             return
         counts = np.array([point.support_counts for point in self.front.points], dtype=float).T
         entries = []
-        for name, code, values, style in zip(
-            ("N⁺", "N⁻"), self._classes, counts, (SOLID, DASH_DOT), strict=True
-        ):
+        for (code, name), values, style in zip(self._classes.items(), counts, (SOLID, DASH_DOT), strict=True):
             self.line(self.widths, values, pen(self.colours.of_class(code), 1.5, style), connect="finite")
             entries.append(Entry(name, self.colours.of_class(code), line=style))
         self.finish(entries, np.zeros(1), counts)

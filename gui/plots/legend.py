@@ -4,27 +4,46 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
+from engine.core.arrays import Ints
 from gui import theme
 
 _LINE = 16
 _SAMPLE = 20
-CROSS, RING = -2, -3
+_MOST_CLASSES = 12
+CROSS, RING, PATCH = -2, -3, -4
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A class's `shape` (or `CROSS` or `RING`), a `line` style, or with neither only a remark."""
+    """A class's `shape` (or `CROSS`, `RING`, `PATCH`), a `line` style, or with no colour only words.
+
+    Words alone are a hint for the screen, and stay out of saved figures unless they are a `caption`.
+    """
 
     text: str
     colour: str = ""
     shape: int | None = None
     line: Qt.PenStyle | None = None
     hollow: bool = False
+    caption: bool = False
+
+
+def class_entries(names: Sequence[str], codes: Ints, colours: theme.Colours) -> list[Entry]:
+    """An entry for each class that occurs in `codes`, where a negative code is no class."""
+    present = (np.flatnonzero(np.bincount(codes + 1)) - 1).tolist()
+    named = [code for code in present if code >= 0]
+    entries = [Entry(names[code], colours.of_class(code), code) for code in named[:_MOST_CLASSES]]
+    if len(named) > _MOST_CLASSES:
+        entries.append(Entry(f"and {len(named) - _MOST_CLASSES} more", caption=True))
+    if len(named) < len(present):
+        entries.append(Entry("No class", colours.muted, -1))
+    return entries
 
 
 def draw_mark(painter: QPainter, shape: int, colour: str, radius: float, hollow: bool, base: str) -> None:
@@ -46,6 +65,7 @@ class Legend(pg.GraphicsWidget):
         self._entries: Sequence[Entry] = ()
         self._placed: list[tuple[Entry, str, QPointF]] = []
         self._colours = theme.LIGHT
+        self._hints = True
         self._font = QFont(QApplication.font())
         self._font.setPixelSize(11)  # in pixels, so that it is the same on any device that it is exported to
         self.geometryChanged.connect(self._place)
@@ -56,11 +76,17 @@ class Legend(pg.GraphicsWidget):
             self._place()
             self.update()
 
+    def show_hints(self, shown: bool) -> None:
+        self._hints = shown
+        self._place()
+
     def _place(self) -> None:
         metrics, x, line, width = QFontMetricsF(self._font), 6.0, 0, max(self.size().width(), 100)
         self._placed = []
         for entry in self._entries:
-            lead = _SAMPLE * bool(entry.colour)
+            if not (entry.colour or entry.caption or self._hints):
+                continue
+            lead = _SAMPLE if entry.colour else 0
             text = metrics.elidedText(
                 entry.text, Qt.TextElideMode.ElideRight, min(width - 30, 170 if lead else width)
             )
@@ -69,7 +95,7 @@ class Legend(pg.GraphicsWidget):
                 x, line = 6.0, line + 1
             self._placed.append((entry, text, QPointF(x, (line + 0.5) * _LINE)))
             x += needed + 10
-        self.setFixedHeight((line + 1) * _LINE * bool(self._entries))
+        self.setFixedHeight((line + 1) * _LINE if self._placed else 0)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         painter.setFont(self._font)
@@ -79,6 +105,8 @@ class Legend(pg.GraphicsWidget):
             if entry.line is not None:
                 painter.setPen(QPen(QColor(entry.colour), 1.5, entry.line))
                 painter.drawLine(QPointF(-8, 0), QPointF(8, 0))
+            elif entry.shape == PATCH:
+                painter.fillRect(QRectF(-7, -5, 14, 10), theme.faded(entry.colour, 0.35))
             elif entry.shape is not None:
                 draw_mark(
                     painter,
@@ -89,5 +117,5 @@ class Legend(pg.GraphicsWidget):
                     self._colours.base,
                 )
             painter.setPen(QColor(self._colours.text if entry.colour else self._colours.muted))
-            painter.drawText(QPointF(_SAMPLE * bool(entry.colour) - 8, 4), text)
+            painter.drawText(QPointF(_SAMPLE - 8 if entry.colour else -8, 4), text)
             painter.restore()

@@ -1,61 +1,60 @@
-"""A plot of samples that can be hovered over and picked."""
+"""Plots of samples that can be hovered over and picked."""
 
 import html
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent
-from PySide6.QtWidgets import QApplication, QToolTip
+from PySide6.QtWidgets import QApplication, QRubberBand, QToolTip
 
-from engine.core.arrays import Ints
+from engine.core.arrays import Floats, Ints
 from gui.plots.cloud import Cloud, Points
 from gui.plots.figure import DragBox, Figure, extent
 
-_REACH = 12
+NEAR_PIXELS = 12
 
 
-class SamplePlot(Figure):
+def _held(modifier: Qt.KeyboardModifier) -> bool:
+    return bool(QApplication.keyboardModifiers() & modifier)
+
+
+def scattered(values: Floats, bands: Ints) -> Floats:
+    """An offset from −0.5 to 0.5 for each value, so that neighbours within a band do not cover each other."""
+    offsets = np.empty(len(values))
+    golden_steps = np.arange(len(values)) * 0.618034 + 0.5
+    offsets[np.lexsort((values, bands))] = golden_steps % 1 - 0.5
+    return offsets
+
+
+class PickingPlot(Figure):
     """`picked` carries the keys that should now be selected. `details` words a hovered sample."""
 
     picked = Signal(object)
 
     def __init__(self, title: str) -> None:
         super().__init__(title, DragBox())
-        self.cloud = Cloud()
-        self.cloud.setZValue(1)
-        self.plot.addItem(self.cloud)
         self.details: Callable[[int], str] | None = None
         self._selection = np.arange(0)
         self.box.clicked.connect(self._click)
 
-    def show_points(self, points: Points, reframe: bool = True) -> None:
-        self.cloud.points, self.cloud.colours = points, self.colours
-        self.select(self._selection)
-        if reframe:
-            self.frame(extent(points.x.low, points.x.high), extent(points.y.low, points.y.high))
-
     def select(self, keys: Ints) -> None:
         self._selection = keys
-        if self.cloud.points is not None:
-            self.cloud.selected = np.flatnonzero(np.isin(self.cloud.points.keys, keys))
-        self.cloud.update()
 
     def sample_at(self, position: QPointF) -> int | None:
-        points = self.cloud.points
-        if points is None or not len(points.keys):
-            return None
-        distances = self.pixel_distances(points.x.mode, points.y.mode, position)
-        return int(distances.argmin()) if distances.min() < _REACH**2 else None
+        raise NotImplementedError
+
+    def keys_of(self, places: Ints) -> Ints:
+        raise NotImplementedError
 
     def _click(self, position: QPointF, double: bool) -> None:
-        place, points = self.sample_at(position), self.cloud.points
         if double:
             self.double_click(position)
-        elif points is not None:
-            keys = points.keys[:0] if place is None else points.keys[place : place + 1]
-            adding = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier
-            self.picked.emit(np.setxor1d(self._selection, keys) if adding else keys)
+            return
+        place = self.sample_at(position)
+        keys = np.arange(0) if place is None else self.keys_of(np.array([place]))
+        adding = _held(Qt.KeyboardModifier.ControlModifier)
+        self.picked.emit(np.setxor1d(self._selection, keys) if adding else keys)
 
     def double_click(self, _position: QPointF) -> None:
         self.go_home()
@@ -69,3 +68,55 @@ class SamplePlot(Figure):
             event.globalPos(), text and f"<p style='white-space: pre'>{html.escape(text)}</p>", self
         )
         return True
+
+
+class SamplePlot(PickingPlot):
+    """Samples as marks. A drag with Shift held selects those in a box."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self.cloud = Cloud()
+        self.cloud.setZValue(1)
+        self.plot.addItem(self.cloud)
+        self._band = QRubberBand(QRubberBand.Shape.Rectangle, self.viewport())
+        self._corner: QPointF | None = None
+        self.box.grab = self._start_box
+        self.box.dragged.connect(self._drag_box)
+
+    def show_points(self, points: Points, reframe: bool = True) -> None:
+        self.cloud.points, self.cloud.colours = points, self.colours
+        self.select(self._selection)
+        if reframe:
+            self.frame(extent(points.x.low, points.x.high), extent(points.y.low, points.y.high))
+
+    def select(self, keys: Ints) -> None:
+        super().select(keys)
+        if self.cloud.points is not None:
+            self.cloud.selected = self.cloud.points.marks_of(keys)
+        self.cloud.update()
+
+    def sample_at(self, position: QPointF) -> int | None:
+        points = self.cloud.points
+        if points is None or not len(points.keys):
+            return None
+        distances = self.pixel_distances(points.x.mode, points.y.mode, position)
+        return int(distances.argmin()) if distances.min() < NEAR_PIXELS**2 else None
+
+    def keys_of(self, places: Ints) -> Ints:
+        return np.arange(0) if self.cloud.points is None else self.cloud.points.keys_of(places)
+
+    def _start_box(self, position: QPointF) -> bool:
+        self._corner = QPointF(position) if _held(Qt.KeyboardModifier.ShiftModifier) else None
+        return self._corner is not None
+
+    def _drag_box(self, position: QPointF, finished: bool) -> None:
+        points = self.cloud.points
+        if self._corner is None or points is None:
+            return
+        area = QRectF(self._corner, position).normalized()
+        self._band.setGeometry(self.mapFromScene(area).boundingRect())
+        self._band.setVisible(not finished)
+        if finished:
+            box, x, y = self.box.mapSceneToView(area).boundingRect(), points.x.mode, points.y.mode
+            inside = (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
+            self.picked.emit(self.keys_of(np.flatnonzero(inside)))

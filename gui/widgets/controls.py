@@ -2,12 +2,14 @@
 
 import html
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QHBoxLayout,
     QLabel,
@@ -86,6 +88,22 @@ def choice(
     made.setMaxVisibleItems(20)
     offer(made, options)
     made.activated.connect(lambda _: chosen(made.currentData()))
+    return made
+
+
+def segments(views: Mapping[str, str], chosen: Callable[[str], object]) -> dict[str, QPushButton]:
+    """Buttons of which one is down, for a row of their own. `views` maps titles to tooltips."""
+    made = {title: button(title, tip, partial(chosen, title), "segment") for title, tip in views.items()}
+    for each in made.values():
+        each.setCheckable(True)
+        each.setAutoExclusive(True)
+    next(iter(made.values())).setChecked(True)
+    return made
+
+
+def tick_box(text: str, tip: str, toggled: Callable[[], object]) -> QCheckBox:
+    made = described(QCheckBox(literal(text)), text, tip)
+    made.toggled.connect(lambda: toggled())
     return made
 
 

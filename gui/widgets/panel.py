@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
 
 from gui.plots.figure import Figure
-from gui.plots.samples import SamplePlot
+from gui.plots.samples import PickingPlot
 from gui.state.document import EVERYTHING, Document
 from gui.widgets import saving
 from gui.widgets.controls import boxed, button, column, label, retitle, row
@@ -25,7 +25,7 @@ class Panel(QWidget):
         super().__init__()
         self.document = document
         self._pending = {EVERYTHING}
-        self._linked: list[SamplePlot] = []
+        self._linked: list[PickingPlot] = []
         document.changed.connect(self._note)
 
     def refresh(self, changed: set[str]) -> None:
@@ -53,7 +53,7 @@ class Panel(QWidget):
         """Connect a figure's menu, and its selection if it shows samples."""
         figure.save_requested.connect(lambda: saving.save_figure(self, self.document, figure))
         figure.copy_requested.connect(lambda: saving.copy_figure(figure))
-        if isinstance(figure, SamplePlot):
+        if isinstance(figure, PickingPlot):
             figure.picked.connect(self.document.select)
             self._linked.append(figure)
         return figure
@@ -76,6 +76,13 @@ class ResultPanel(Panel):
         self._why.setText(why)
         retitle(self._button, action)
         self._fill = fill
+        self._button.show()
+        self._pages.setCurrentIndex(0)
+
+    def show_waiting(self, why: str) -> None:
+        """Empty, with nothing for the user to press."""
+        self._why.setText(why)
+        self._button.hide()
         self._pages.setCurrentIndex(0)
 
     def show_content(self) -> None:

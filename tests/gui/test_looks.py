@@ -29,6 +29,7 @@ from gui import theme
 from gui.manual import Manual
 from gui.plots.contours import Field, Slice, chains, contour
 from gui.plots.figure import Figure
+from gui.plots.saving import figure_bytes
 from gui.workspace import TABS
 from resources import MANUAL
 
@@ -67,10 +68,14 @@ def test_an_exported_figure_matches_the_screen(user, tmp_path, example, title, s
         pytest.skip("pdftoppm is not installed")
     user.click(example)
     figure = user.find(title, Figure)
+    figure.legend.show_hints(False)
+    for _ in range(3):  # an axis finds its width by being painted
+        user.pump()
+        figure.viewport().grab()
     screen = blurred(figure.viewport().grab().toImage())
-    size = figure.viewport().size()
-    user.menu(f"Export > Figure > {title}", tmp_path / f"figure{suffix}")
-    exported = blurred(rendered(tmp_path / f"figure{suffix}", size))
+    path = tmp_path / f"figure{suffix}"
+    path.write_bytes(figure_bytes(figure, suffix))
+    exported = blurred(rendered(path, figure.ci.size().toSize()).copy(figure.viewport().rect()))
     error, shifted = (np.abs(screen - each).mean() for each in (exported, np.roll(screen, 4, axis=(0, 1))))
     assert error < 0.4 * shifted
 

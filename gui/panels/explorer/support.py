@@ -26,8 +26,8 @@ class SupportPage(Panel):
         if result is None or shown is None:
             return
         if changed != {"preview"}:
-            fit = result.pairs[document.pair]
-            self._plot.show_front(document.live_front or self._exploration.front, fit.classes)
+            classes = {code: result.dataset.classes[code] for code in result.pairs[document.pair].classes}
+            self._plot.show_front(document.live_front or self._exploration.front, classes)
         if changed != {"live_front"}:
             self._plot.show_current(self._exploration.current)
             self._table.show_sheet(support_sheet(*shown))

@@ -1,0 +1,1 @@
+"""A look at a table before any training. Nothing here changes the table or feeds a model."""
