@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,6 @@ from engine.core.audit import Change, ChangeKind
 from engine.core.edits import AnyColumn, with_tolerance
 from engine.core.sources import Tolerance
 from engine.core.table import NumberColumn, Problem, Table, TextColumn
-
-Column = TypeVar("Column", NumberColumn, TextColumn)
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class _Rows:
             return values
         return np.append(values, np.array([blank], dtype=values.dtype))[self.earlier]
 
-    def aligned_column(self, column: Column) -> Column:
+    def aligned_column(self, column: AnyColumn) -> AnyColumn:
         if isinstance(column, TextColumn):
             return replace(column, values=self.aligned(column.values, ""))
         return replace(
@@ -118,7 +116,7 @@ def _class_changes(before: Table, after: Table, rows: _Rows) -> Iterator[Change]
             yield Change(ChangeKind.DELETE_CLASS, column, before=name)
 
 
-def _column_changes(before: Sequence[Column], after: Sequence[Column], rows: _Rows) -> Iterator[Change]:
+def _column_changes(before: Sequence[AnyColumn], after: Sequence[AnyColumn], rows: _Rows) -> Iterator[Change]:
     earlier = _match_columns(before, after)
     kept = {id(column) for column in earlier}
     for column in before:
@@ -141,9 +139,9 @@ def _column_changes(before: Sequence[Column], after: Sequence[Column], rows: _Ro
         yield from _cell_changes(rows, old, new)
 
 
-def _match_columns(before: Sequence[Column], after: Sequence[Column]) -> list[Column | None]:
+def _match_columns(before: Sequence[AnyColumn], after: Sequence[AnyColumn]) -> list[AnyColumn | None]:
     """For each later column, the earlier one: that of its name, or else the one whose cells it shares."""
-    by_name: dict[str, list[Column]] = {}
+    by_name: dict[str, list[AnyColumn]] = {}
     for column in before:
         by_name.setdefault(column.name, []).append(column)
     named = [by_name[column.name].pop(0) if by_name.get(column.name) else None for column in after]
@@ -155,7 +153,7 @@ def _identity(column: AnyColumn) -> int:
     return id(column.values if isinstance(column, TextColumn) else column.cells)
 
 
-def _cell_changes(rows: _Rows, old: Column, new: Column) -> Iterator[Change]:
+def _cell_changes(rows: _Rows, old: AnyColumn, new: AnyColumn) -> Iterator[Change]:
     old = rows.aligned_column(old)
     if isinstance(old, NumberColumn) and isinstance(new, NumberColumn):
         was, now = old.source.tolerance, new.source.tolerance
@@ -181,10 +179,12 @@ def _text_of(tolerance: Tolerance | None) -> str:
     return f"{size}%" if tolerance.percent else size
 
 
-def _differing(old: Column, new: Column) -> Bools:
+def _differing(old: AnyColumn, new: AnyColumn) -> Bools:
     """Which cells differ. A column of one cell is compared with every cell of the other."""
     if isinstance(old, TextColumn):
+        assert isinstance(new, TextColumn)
         return old.values != new.values
+    assert isinstance(new, NumberColumn)
     differs = old.problems != new.problems
     if old.source.categories != new.source.categories[: len(old.source.categories)]:
         return differs | (_category_names(old) != _category_names(new))
@@ -204,14 +204,14 @@ def _category_names(column: NumberColumn) -> NDArray[Any]:
     return names[np.nan_to_num(column.cells.mode, nan=-1).astype(int)]
 
 
-def _taken(column: Column, rows: Ints) -> Column:
+def _taken(column: AnyColumn, rows: Ints) -> AnyColumn:
     if isinstance(column, TextColumn):
         return replace(column, values=column.values[rows])
     texts = None if column.texts is None else column.texts[rows]
     return replace(column, cells=column.cells[rows], problems=column.problems[rows], texts=texts)
 
 
-def _compact(column: Column) -> Column:
+def _compact(column: AnyColumn) -> AnyColumn:
     """A single cell, if all are alike."""
     first = _taken(column, np.arange(1))
     return column if _differing(first, column).any() else first
