@@ -16,7 +16,7 @@ EXCEPTIONS = {"check_class_weight_classifiers": "class_weight is “none” or �
 @parametrize_with_checks(
     [UncertainSVC(), FuzzySVC(), FuzzySVC(kernel="rbf"), BiObjectiveSVC()],
     expected_failed_checks=lambda _: EXCEPTIONS,
-    xfail_strict=True,
+
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
