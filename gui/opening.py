@@ -161,7 +161,7 @@ class Opener(QObject):
             folders.remember(source)
         else:
             document.open(Project(reading.table, "Pasted table", reading.notes, origin=origin), modified=True)
-        document.tab_wanted.emit("Decision")
+        document.tab_wanted.emit("Explore")
 
     def example(self, example: Example) -> None:
         document = self._document

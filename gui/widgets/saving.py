@@ -18,6 +18,7 @@ from gui.plots.figure import Figure
 from gui.state.document import Document
 from gui.state.messages import Message
 from gui.widgets import dialogs
+from gui.widgets.figure_dialog import FigureDialog
 
 
 def ask_path(parent: QWidget, document: Document, what: str, formats: Mapping[str, str]) -> Path | None:
@@ -70,9 +71,12 @@ def copy_text(document: Document, make: Callable[[Monitor], str], message: str =
 
 
 def save_figure(parent: QWidget, document: Document, figure: Figure) -> None:
-    if path := ask_path(parent, document, figure.title, figures.FORMATS):
-        data = figures.figure_bytes(figure, path.suffix.lower())
-        write(document, path, lambda target, _: write_bytes(target, data))
+    def save(layout: figures.Layout) -> None:
+        if path := ask_path(parent, document, figure.title, figures.FORMATS):
+            data = figures.figure_bytes(figure, path.suffix.lower(), layout)
+            write(document, path, lambda target, _: write_bytes(target, data))
+
+    FigureDialog(parent, figure, save).open()
 
 
 def copy_figure(figure: Figure) -> None:
