@@ -2,7 +2,8 @@
 [Setup]
 AppName=Penumbra
 AppVersion={#Version}
-DefaultDirName={autopf}\Penumbra
+; The usual folder for one user's programs. Its short name, {autopf}, is unknown to wine.
+DefaultDirName={localappdata}\Programs\Penumbra
 PrivilegesRequired=lowest
 DisableProgramGroupPage=yes
 ArchitecturesInstallIn64BitMode=x64compatible
@@ -11,7 +12,7 @@ LicenseFile=..\LICENSE
 SetupIconFile=..\build\icon.ico
 UninstallDisplayIcon={app}\penumbra-window.exe
 OutputDir=..\dist
-Compression=lzma2
+Compression=lzma2/fast
 SolidCompression=yes
 
 [InstallDelete]
