@@ -1,8 +1,8 @@
 """Edits of a draft table. Each gives a new table, so undoing one is keeping the old."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,17 +24,33 @@ def new_table(rows: int = 10, features: int = 2) -> Table:
     return insert_rows(table, 0, rows)
 
 
+def is_category(column: AnyColumn | None) -> bool:
+    return isinstance(column, NumberColumn) and bool(column.source.categories)
+
+
+def holds_numbers(column: AnyColumn | None) -> TypeGuard[NumberColumn]:
+    return isinstance(column, NumberColumn) and not column.source.categories
+
+
 def _put(values: NDArray[Any], rows: Ints, new: Any) -> NDArray[Any]:
     changed = values.copy()
     changed[rows] = new
     return changed
 
 
-def swap_column(table: Table, old: AnyColumn, new: AnyColumn | None) -> Table:
-    def swapped(columns: tuple[Any, ...]) -> tuple[Any, ...]:
-        return tuple(filter(None, (new if column is old else column for column in columns)))
+def swap_columns(table: Table, changes: Mapping[AnyColumn, AnyColumn | None]) -> Table:
+    """Put each new column in its old one's place. None deletes the old one."""
+    old: list[AnyColumn] = [*table.numbers, *table.texts]
+    columns = [changes.get(column, column) for column in old]
+    return replace(
+        table,
+        numbers=tuple(column for column in columns if isinstance(column, NumberColumn)),
+        texts=tuple(column for column in columns if isinstance(column, TextColumn)),
+    )
 
-    return replace(table, numbers=swapped(table.numbers), texts=swapped(table.texts))
+
+def swap_column(table: Table, old: AnyColumn, new: AnyColumn | None) -> Table:
+    return swap_columns(table, {old: new})
 
 
 def with_cells(
@@ -97,12 +113,17 @@ def add_class(table: Table, name: str) -> Table:
     return replace(table, classes=(*table.classes, name))
 
 
+def other_class_called(table: Table, code: int, name: str) -> int | None:
+    """The class, other than `code`, that has this name in any letter case."""
+    wanted = " ".join(name.split()).casefold()
+    found = (other for other, each in enumerate(table.classes) if other != code and each.casefold() == wanted)
+    return next(found, None)
+
+
 def rename_class(table: Table, code: int, name: str) -> Table:
     """Giving a class another's name joins the two."""
-    others = [other.casefold() if place != code else None for place, other in enumerate(table.classes)]
-    if name.strip().casefold() in others:
-        joined = np.where(table.labels == code, others.index(name.strip().casefold()), table.labels)
-        return delete_class(replace(table, labels=joined), code)
+    if (other := other_class_called(table, code, name)) is not None:
+        return delete_class(replace(table, labels=np.where(table.labels == code, other, table.labels)), code)
     return replace(
         table, classes=(*table.classes[:code], _new_name(name, (), "class"), *table.classes[code + 1 :])
     )
@@ -115,7 +136,10 @@ def delete_class(table: Table, code: int) -> Table:
 
 
 def set_used(table: Table, rows: Ints, used: bool) -> Table:
-    return replace(table, used=_put(table.used, rows, used))
+    """The reader's reason for leaving a row out lapses once the user has decided."""
+    decided = set(table.keys[rows].tolist()) if table.row_reasons else set()
+    reasons = {key: reason for key, reason in table.row_reasons.items() if key not in decided}
+    return replace(table, used=_put(table.used, rows, used), row_reasons=reasons)
 
 
 def _each_row_array(table: Table, change: Callable[[NDArray[Any], Any], NDArray[Any]], keys: Ints) -> Table:
@@ -151,10 +175,15 @@ def delete_rows(table: Table, rows: Ints) -> Table:
 
 
 def layout(table: Table) -> list[AnyColumn | None]:
-    """The columns as the editor shows them. None is the class column."""
-    ids = [column for column in table.texts if column.role is Role.ID]
-    others = [column for column in table.texts if column.role is not Role.ID]
-    return [*ids, None, *table.numbers, *others]
+    """The columns as the editor shows them: what names the rows, the class, the features, and then the rest.
+
+    None is the class column.
+    """
+    names = table.id_column
+    columns: list[AnyColumn] = [*table.numbers, *table.texts]
+    rest = [column for column in columns if column.role is not Role.FEATURE and column is not names]
+    rest.sort(key=lambda column: column.role is Role.IGNORED)
+    return [*([names] if names else []), None, *table.features, *rest]
 
 
 def column_names(table: Table) -> list[str]:
@@ -202,9 +231,9 @@ def rename_column(table: Table, column: AnyColumn | None, name: str) -> Table:
 
 
 def set_role(table: Table, column: AnyColumn, role: Role) -> Table:
-    """There is one ID, one group and one degree column, so an earlier one is left out."""
+    """There is one ID, group, specimen and degree column, so an earlier one is left out."""
     if role not in (Role.FEATURE, Role.IGNORED):
         for other in filter(None, layout(table)):
             if other.role is role and other is not column:
                 table = swap_column(table, other, replace(other, role=Role.IGNORED))
-    return swap_column(table, column, replace(column, role=role))
+    return swap_column(table, column, replace(column, role=role, reason=""))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from engine.core import edits
 from engine.core.arrays import Bools, Ints
+from engine.core.categories import category_texts
 from engine.core.table import Table, TextColumn
 from engine.files.reading.cells import text_array
 
@@ -40,7 +41,7 @@ def sort_order(values: NDArray[Any], descending: bool) -> Ints:
 def rows_with_problems(table: Table) -> Bools:
     found = np.zeros(len(table), dtype=bool)
     for column in table.features:
-        found |= column.problems > 0
+        found |= column.bad
     return found & table.active
 
 
@@ -49,15 +50,16 @@ def arrange(table: Table, arrangement: Arrangement) -> Ints:
     rows = np.flatnonzero(shown & rows_with_problems(table) if arrangement.only_problems else shown)
     for name, column in zip(edits.column_names(table), edits.layout(table), strict=True):
         if name == arrangement.sort:
-            values = (
-                table.labels
-                if column is None
-                else column.values
-                if isinstance(column, TextColumn)
-                else column.cells.mode
-            )
-            return rows[sort_order(values[rows], arrangement.descending)]
+            return rows[sort_order(_sort_values(table, column)[rows], arrangement.descending)]
     return rows
+
+
+def _sort_values(table: Table, column: edits.AnyColumn | None) -> NDArray[Any]:
+    if column is None:
+        return table.labels
+    if isinstance(column, TextColumn):
+        return column.values
+    return category_texts(column) if column.source.categories else column.cells.mode
 
 
 def _matching(table: Table, wanted: str) -> Bools:
@@ -65,11 +67,17 @@ def _matching(table: Table, wanted: str) -> Bools:
         return np.ones(len(table), dtype=bool)
     compared = re.fullmatch(r"(.+?)\s*(<=|>=|<|>|=)\s*([+-]?\d*[.,]?\d+(?:e[+-]?\d+)?)", wanted.casefold())
     for column in table.numbers:
-        if compared and column.name.casefold() == compared[1]:
+        if compared and column.name.casefold() == compared[1] and not column.source.categories:
             return _COMPARISONS[compared[2]](column.cells.mode, float(compared[3].replace(",", ".")))
     found = np.array([*(wanted.casefold() in name.casefold() for name in table.classes), False])[table.labels]
     for text in table.texts:
         found |= np.asarray(
             pc.match_substring(pc.utf8_lower(text_array(text.values.tolist())), wanted.lower())
         )
+    for column in table.numbers:
+        codes = [
+            code for code, name in enumerate(column.source.categories) if wanted.casefold() in name.casefold()
+        ]
+        if codes:
+            found |= np.isin(column.cells.mode, codes)
     return found

@@ -1,5 +1,7 @@
 """What the data editor and the result tables share: long tables whose rows have keys."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
@@ -9,9 +11,10 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from engine.core.arrays import Bools, Ints
+from gui.widgets.pinned import PinnedColumn
 
 Index = QModelIndex | QPersistentModelIndex
 NO_PARENT = QModelIndex()
@@ -41,6 +44,7 @@ class RowsView(QTableView):
 
     def __init__(self, name: str) -> None:
         super().__init__()
+        self.pinned: PinnedColumn | None = None
         self.setAccessibleName(name)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -50,13 +54,50 @@ class RowsView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.following = False
 
-    def use(self, model: RowsModel) -> None:
+    def use(self, model: RowsModel, make_delegate: Callable[[], QAbstractItemDelegate]) -> None:
+        """Two views cannot share a delegate, and the pinned column is a second view."""
         self.rows = model
         self.setModel(model)
+        self.setItemDelegate(make_delegate())
         # A header asks about every row of a selected column each time it paints, so it is told of none.
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setSelectionModel(QItemSelectionModel(model, header))
         self.selectionModel().selectionChanged.connect(self._announce)
+        self.pinned = PinnedColumn(self)
+        self.pinned.setItemDelegate(make_delegate())
+        self.horizontalHeader().sectionResized.connect(self._place_pinned)
+
+    def pin(self, place: int | None) -> None:
+        """Keep that column in view, or none."""
+        if self.pinned:
+            self.pinned.place = place
+            self.pinned.follow()
+
+    def _place_pinned(self) -> None:
+        if self.pinned:
+            self.pinned.follow()
+
+    def scrollContentsBy(self, across: int, down: int) -> None:
+        super().scrollContentsBy(across, down)
+        self._place_pinned()
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self._place_pinned()
+
+    def scrollTo(
+        self, index: Index, hint: QAbstractItemView.ScrollHint = QAbstractItemView.ScrollHint.EnsureVisible
+    ) -> None:
+        """A cell must not stop under the pinned column, and a click on that column scrolls nothing away."""
+        bar, pinned = self.horizontalScrollBar(), self.pinned
+        before = bar.value()
+        super().scrollTo(index, hint)
+        if pinned is None or not index.isValid():
+            return
+        if index.column() == pinned.place and (pinned.underMouse() or self.following):
+            bar.setValue(before)
+        elif (left := self.columnViewportPosition(index.column())) < pinned.covered:
+            bar.setValue(bar.value() + left - pinned.covered)
 
     def selected_lines(self) -> tuple[Ints, list[int]]:
         """The lines and the columns that the selection touches."""
@@ -87,6 +128,7 @@ class RowsView(QTableView):
                 self.scrollTo(first)
             self.following = False
         self.viewport().update()
+        self._place_pinned()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Entered from Python, a paint takes the interpreter's lock once and not for every cell."""

@@ -9,15 +9,21 @@ from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QS
 
 from engine.core.columns import Sheet, cell_text
 from engine.editing.arranging import sort_order
-from engine.files.export import clipboard_text
 from gui import theme
 from gui.state.document import Document
+from gui.widgets.clipboard import copy_sheet
 from gui.widgets.controls import tooltip
 from gui.widgets.rows import Index, RowsModel, RowsView
-from gui.widgets.saving import copy_text
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def _naming_place(sheet: Sheet) -> int | None:
+    """The column that says which line is which: the ID, or else the first."""
+    if not sheet.columns:
+        return None
+    return next((place for place, column in enumerate(sheet.columns[:3]) if column.name == "ID"), 0)
 
 
 class _SheetModel(RowsModel):
@@ -70,8 +76,7 @@ class SheetView(RowsView):
         super().__init__(name)
         self._document, self._model = document, _SheetModel(self)
         self._sorted: tuple[str, bool] | None = None
-        self.use(self._model)
-        self.setItemDelegate(_Cells(self._model))
+        self.use(self._model, lambda: _Cells(self._model))
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setMinimumHeight(60)
         self.verticalHeader().hide()
@@ -113,6 +118,7 @@ class SheetView(RowsView):
         self.horizontalHeader().setSortIndicator(place, Qt.SortOrder(int(descending)))
         if fresh:
             self._fit_columns(sheet)
+        self.pin(_naming_place(sheet))
         self.follow(self._document.selection, reveal=False)
 
     def _fit_columns(self, sheet: Sheet) -> None:
@@ -154,4 +160,4 @@ class SheetView(RowsView):
     def copy(self) -> None:
         lines, _ = self.selected_lines()
         sheet = self.sheet.take(lines) if len(lines) else self.sheet
-        copy_text(self._document, lambda monitor: clipboard_text(sheet, monitor=monitor))
+        copy_sheet(self._document, lambda _: sheet)

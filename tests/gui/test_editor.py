@@ -109,7 +109,7 @@ def test_columns_and_classes(paper):
     assert cell(paper, 0, 2) == [196, 200, 204]
     paper.menu("Table > Rename column", "Sepal Width")
     assert paper.code == "bad_input"
-    paper.menu("Table > Leave column out")
+    paper.menu("Table > Leave columns out")
     paper.menu("Table > Rename or merge", "setosa")
     paper.click("Run")
     assert (paper.result.dataset.features, paper.result.dataset.classes) == (

@@ -11,11 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.core.arrays import Bools, Ints
-from engine.core.dataset import counted
 from engine.core.errors import CancelledError, InputError
 from engine.core.monitor import SILENT, Monitor
 from engine.files.reading.books import ods, xlsx
-from engine.files.reading.books.page import POINT, Book, Page, TooLargeError, judging_size
+from engine.files.reading.books.page import POINT, Book, Page, TooLargeError, judging_size, swapped
 from engine.files.reading.cells import byte_range, text_array
 from engine.files.reading.decimals import decide_decimal, measured
 from engine.files.reading.grid import Grid, make_grid
@@ -123,7 +122,7 @@ def _grid_of(page: Page, options: ReadOptions, monitor: Monitor) -> Grid:
     rows = page.rows[header.body :]
     body = _merged_down(page, [column[header.body :] for column in page.texts], rows)
     decimal = options.decimal or _decimal_of(header.names, body)
-    body = [pc.replace_substring(column, POINT, decimal) for column in body]
+    body = [swapped(column, POINT, decimal) for column in body]
     hidden = np.isin(rows, page.hidden_rows)
     grid = make_grid(header, body, replace(options, decimal=decimal), monitor, hidden)
     hidden_columns = np.isin(page.columns, page.hidden_columns)
@@ -172,8 +171,9 @@ def _hidden_note(body: list[pa.Array], rows: Ints, hidden: Bools) -> list[str]:
     numbers = rows[hidden & _has_text(body)] + 1 if hidden.any() else ()
     if not len(numbers):
         return []
+    noun = "row" if len(numbers) == 1 else "rows"
     more = f" and {len(numbers) - 10:,} more" if len(numbers) > 10 else ""
-    return [f"The sheet hides {counted(len(numbers), 'row')}: its {', '.join(map(str, numbers[:10]))}{more}."]
+    return [f"Hidden in the sheet, and so left out: {noun} {', '.join(map(str, numbers[:10]))}{more}."]
 
 
 def _formula_note(grid: Grid) -> list[str]:

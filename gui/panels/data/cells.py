@@ -1,7 +1,7 @@
 """How the editor's cells look and are typed into."""
 
 from PySide6.QtCore import QPointF, QRect, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import (
     QLineEdit,
     QStyle,
@@ -10,7 +10,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.core.table import NumberColumn, Problem, Role
+from engine.core import edits
+from engine.core.table import NumberColumn, Role
 from gui import theme
 from gui.panels.data.table_model import TableModel
 from gui.widgets.rows import Index
@@ -22,6 +23,26 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 def short(value: float, digits: int) -> str:
     return f"{value:.0f}" if 10**digits <= abs(value) < 1e8 else f"{value:.{digits}g}"
+
+
+def estimate_width(metrics: QFontMetrics) -> int:
+    """The room that a column with best estimates keeps for them."""
+    return metrics.horizontalAdvance(" ≈ -0.0000")
+
+
+def _paint_estimate(painter: QPainter, area: QRect, estimate: float | None, colours: theme.Colours) -> QRect:
+    """Gives the room that is left."""
+    if estimate is not None:
+        painter.setPen(QColor(colours.accent))
+        painter.drawText(area, _RIGHT, f"≈ {short(estimate, 3)}")
+    return area.adjusted(0, 0, -estimate_width(painter.fontMetrics()), 0)
+
+
+def _paint_marker(painter: QPainter, area: QRect, style: int, colours: theme.Colours) -> QRect:
+    """Gives the room that is left."""
+    marker = theme.marker(style, 4).translated(area.left() + 5, area.center().y() + 1)
+    painter.fillPath(marker, QColor(colours.of_class(style)))
+    return area.adjusted(15, 0, 0, 0)
 
 
 class CellDelegate(QStyledItemDelegate):
@@ -38,33 +59,31 @@ class CellDelegate(QStyledItemDelegate):
         model, colours, area = self._model, theme.colours(), option.rect
         row, column, table = model.order[index.row()], model.columns[index.column()], model.table
         used = table.used[row] and (column is None or column.role is not Role.IGNORED)
-        problem = Problem(column.problems[row]) if isinstance(column, NumberColumn) else Problem.NONE
         awaited = table.used[row] and not table.active[row]
+        has_problem = edits.holds_numbers(column) and column.problems[row] and not awaited
+        is_bad = has_problem and edits.holds_numbers(column) and model.bad(column)[row]
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(area, theme.faded(colours.accent, 0.28))
-        elif problem and used and not awaited:
-            painter.fillRect(area, QColor(colours.error_tint))
+        elif has_problem and used:
+            painter.fillRect(area, QColor(colours.error_tint if is_bad else colours.warning_tint))
         elif model.marked[row]:
             painter.fillRect(area, QColor(colours.tint))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(QColor(colours.accent))
             painter.drawRect(area.adjusted(0, 0, -1, -1))
         painter.setOpacity(1 if used else 0.4)
-        painter.setPen(QColor(colours.error if problem else colours.text))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         area = area.adjusted(5, 0, -5, 0)
-        if isinstance(column, NumberColumn) and not problem:
+        if edits.holds_numbers(column) and column in model.estimates:
+            area = _paint_estimate(painter, area, model.estimate(row, column), colours)
+        painter.setPen(QColor(colours.error if is_bad else colours.text))
+        if edits.holds_numbers(column) and not column.problems[row]:
             self._paint_number(painter, area, column, row, colours)
         else:
-            text = index.data() or ("missing" if problem and not awaited else "")
+            text = index.data() or ("missing" if has_problem else "")
             if column is None and text:
-                style = int(model.styles[table.labels[row]])
-                painter.fillPath(
-                    theme.marker(style, 4).translated(area.left() + 5, area.center().y() + 1),
-                    QColor(colours.of_class(style)),
-                )
-                area.setLeft(area.left() + 15)
+                area = _paint_marker(painter, area, int(model.styles[table.labels[row]]), colours)
             painter.drawText(
                 area, _LEFT, option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
             )

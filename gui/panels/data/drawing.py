@@ -5,6 +5,9 @@ import numpy as np
 from engine.core import edits
 from engine.core.table import NumberColumn, Table
 from engine.core.triangles import Triangles
+from engine.editing.columns import measurements
+from engine.editing.labels import name_block, quoted
+from engine.files.reading.cells import write_cell
 from gui.panels.data.editor import Editor
 from gui.plots.cloud import Points
 from gui.plots.editing import PlacingPlot, TrianglePlot
@@ -37,9 +40,10 @@ class TriangleEditor(Panel):
     def _cell(self) -> tuple[NumberColumn, int] | None:
         at, model = self._editor.currentIndex(), self._editor.cells
         feature = model.columns[at.column()] if at.isValid() else None
-        if isinstance(feature, NumberColumn) and not feature.problems[model.order[at.row()]]:
-            return feature, int(model.order[at.row()])
-        return None
+        if not edits.holds_numbers(feature):
+            return None
+        row = int(model.order[at.row()])
+        return None if feature.problems[row] else (feature, row)
 
     def _moved(self) -> None:
         self.refresh(set())
@@ -53,9 +57,13 @@ class TriangleEditor(Panel):
         usual = self._editor.cells.widest(feature) or abs(feature.cells.mode[at]) / 5 or 1.0
         self._plot.show_cell(f"{feature.name}, row {at + 1}", _corners(*cell).tolist(), usual)
 
-    def _edited(self, *corners: float) -> None:
+    def _edited(self, low: float, mode: float, high: float) -> None:
         if cell := self._cell():
-            self.document.edit("Drag triangle", lambda table: _with_cell(table, *cell, np.array(corners)))
+            where = name_block(np.array([cell[1]]), [cell[0].name])
+            self.document.edit(
+                f"Drag {where} to {write_cell(low, mode, high)}",
+                lambda table: _with_cell(table, *cell, np.array([low, mode, high])),
+            )
 
 
 class SampleEditor(Panel):
@@ -80,7 +88,7 @@ class SampleEditor(Panel):
 
     def refresh(self, changed: set[str]) -> None:
         table, fresh = self.document.table, EVERYTHING in changed
-        names = dict(enumerate(feature.name for feature in table.features))
+        names = dict(enumerate(feature.name for feature in measurements(table.features)))
         for place, box in enumerate(self._axes):
             offer(box, names, place if fresh else box.currentData())
         offer(self._class, {name: name for name in table.classes}, self._class.currentData())
@@ -88,9 +96,10 @@ class SampleEditor(Panel):
 
     def _draw(self, reframe: bool) -> None:
         table = self.document.table
-        self.setEnabled(bool(table.features))
-        if table.features:
-            x, y = (table.features[box.currentData()] for box in self._axes)
+        features = measurements(table.features)
+        self.setEnabled(bool(features))
+        if features:
+            x, y = (features[box.currentData()] for box in self._axes)
             styles = self._editor.cells.styles[table.labels]
             self._plot.show_table(
                 Points(x.cells, y.cells, styles, table.keys, hollow=~table.used), (x.name, y.name), reframe
@@ -99,7 +108,7 @@ class SampleEditor(Panel):
     def _placed(self, table: Table, at: int, position: tuple[float, float]) -> Table:
         """The triangles keep their shape."""
         for box, value in zip(self._axes, position, strict=True):
-            feature = table.features[box.currentData()]
+            feature = measurements(table.features)[box.currentData()]
             corners = np.nan_to_num(_corners(feature, at))
             table = _with_cell(
                 table, feature, at, np.array([float(f"{value + part:.12g}") for part in corners - corners[1]])
@@ -107,7 +116,9 @@ class SampleEditor(Panel):
         return table
 
     def _move(self, at: int, x: float, y: float) -> None:
-        self.document.edit("Move sample", lambda table: self._placed(table, at, (x, y)))
+        self.document.edit(
+            f"Move row {at + 1} to {self._position(x, y)}", lambda table: self._placed(table, at, (x, y))
+        )
 
     def _add(self, x: float, y: float) -> None:
         def added(table: Table) -> Table:
@@ -120,4 +131,8 @@ class SampleEditor(Panel):
                 self._placed(table, at, (x, y)), np.array([at]), [self._class.currentData() or ""]
             )
 
-        self.document.edit("Add sample", added)
+        self.document.edit(f"Add a sample at {self._position(x, y)}", added)
+
+    def _position(self, x: float, y: float) -> str:
+        across, up = (quoted(box.currentText()) for box in self._axes)
+        return f"{across} = {x:.12g}, {up} = {y:.12g}"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QPoint, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QTabWidget
 
 from engine.core.dataset import counted
@@ -75,8 +75,10 @@ class DataPanel(Panel):
 
     def _open_column_menu(self, position: QPoint) -> None:
         editor, header = self.editor, self.editor.horizontalHeader()
-        at = editor.cells.index(max(editor.rowAt(0), 0), header.logicalIndexAt(position))
-        editor.selectionModel().setCurrentIndex(at, QItemSelectionModel.SelectionFlag.NoUpdate)
+        place = header.logicalIndexAt(position)
+        if place not in editor.chosen_places():
+            editor.clearSelection()
+            editor.point_at(place)
         self._column_menu.popup(header.mapToGlobal(position))
 
     def _filtered(self) -> None:
@@ -97,7 +99,7 @@ class DataPanel(Panel):
             self._counts.setText(
                 f"{shown}{counted(len(table), 'row')}, {counted(len(table.features), 'feature')}"
             )
-            bad = sum(np.count_nonzero(feature.problems * table.active) for feature in table.features)
+            bad = sum(np.count_nonzero(feature.bad & table.active) for feature in table.features)
             retitle(self._problems, f"{counted(bad, 'bad cell')}: go to the next")
             for widget in (self._problems, self._only):
                 widget.setVisible(bool(bad) or arrangement.only_problems)

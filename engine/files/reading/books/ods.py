@@ -17,14 +17,13 @@ from numpy.typing import NDArray
 from engine.core.arrays import Ints
 from engine.core.limits import MAX_ROWS
 from engine.core.monitor import Monitor
-from engine.core.threads import blocks
 from engine.files.reading.books.page import (
-    BLOCK_CELLS,
     Merge,
     Page,
     percent_text,
     require_sheet_size,
     require_unpacked_size,
+    row_blocks,
     rows_to_keep,
     text_columns,
 )
@@ -106,7 +105,7 @@ def _covered(spans: list[range], limit: int) -> Ints:
 
 def _values(rows: list[_Row], columns: Ints, monitor: Monitor) -> Iterator[NDArray[Any]]:
     places = {column: place for place, column in enumerate(columns.tolist())}
-    for part in blocks(len(rows), BLOCK_CELLS // max(len(columns), 1)):
+    for part in row_blocks(len(rows), len(columns)):
         monitor.check()
         lines = [[""] * len(columns) for _ in rows[part]]
         for line, row in zip(lines, rows[part], strict=True):

@@ -15,14 +15,15 @@ from engine.core.arrays import Floats, Ints
 from engine.core.errors import InputError
 from engine.core.limits import MAX_BYTES, MAX_CELLS, require_within
 from engine.core.monitor import Monitor
+from engine.core.threads import blocks
 from engine.files.reading.cells import text_array
+from engine.files.reading.grid import columns_of
 from engine.files.reading.header import HEAD_ROWS
 from engine.files.reading.sizes import require_grid_size
 
-POINT = "\ue000"
+POINT = "\x01"
 """Stands for the point of a cell that holds a real number, until the sheet's decimal mark is known."""
 
-BLOCK_CELLS = 30_000
 _SMALL_AREA = 5_000_000
 _SPARSEST = 10
 
@@ -123,23 +124,33 @@ def percent_text(shown: float) -> str:
     return f"{shown:.15g}%".replace(".", POINT)
 
 
-def text_columns(blocks: Iterable[NDArray[Any]]) -> list[pa.Array]:
+def row_blocks(rows: int, columns: int) -> list[slice]:
+    """Each is a few hundredths of a second of work."""
+    return blocks(rows, max(30, 40_000 // max(columns, 1)))
+
+
+def text_columns(values: Iterable[NDArray[Any]]) -> list[pa.Array]:
     """From blocks (m, p) of Python values, one under another."""
-    flat, width = [], 0
-    for block in blocks:
-        width = block.shape[1]
-        flat.append(_texts(block.ravel()))
-    if not width:
-        return []
-    cells = pa.concat_arrays(flat)
-    return [cells.take(np.arange(place, len(cells), width)) for place in range(width)]
+    batches = []
+    for block in values:
+        cells, height = _texts(block.ravel(order="F")), len(block)
+        batches.append([cells.slice(top, height) for top in range(0, len(cells), height)])
+    return columns_of(batches)
+
+
+def swapped(texts: pa.Array, old: str, new: str) -> pa.Array:
+    """With one ASCII sign in place of another. That moves no cell, so the bytes are changed all at once."""
+    valid, offsets, data = texts.buffers()
+    changed = pa.py_buffer(data.to_pybytes().replace(old.encode(), new.encode()))
+    return pa.Array.from_buffers(pa.string(), len(texts), [valid, offsets, changed], offset=texts.offset)
 
 
 def _texts(values: NDArray[Any]) -> pa.Array:
-    real = np.array([type(value) is float for value in values.tolist()], dtype=bool)
+    real = np.fromiter(map(type, values.tolist()), dtype=object, count=len(values)) == np.array(float)
     others = text_array([value if type(value) is str else _text(value) for value in values[~real].tolist()])
-    places = np.where(real, np.cumsum(real), real.sum() + np.cumsum(~real)) - 1
-    return pa.concat_arrays([_number_texts(values[real].astype(float)), others]).take(places)
+    numbers = _number_texts(values[real].astype(float))
+    places = np.where(real, np.cumsum(real), len(numbers) + np.cumsum(~real)) - 1
+    return pa.concat_arrays([numbers, others]).take(places)
 
 
 def _number_texts(numbers: Floats) -> pa.Array:
@@ -148,7 +159,7 @@ def _number_texts(numbers: Floats) -> pa.Array:
     long = (np.abs(numbers) >= 1e9) & (np.abs(numbers) < 1e16) & (numbers == np.floor(numbers))
     if long.any():
         texts = pc.replace_with_mask(texts, long, pa.array(numbers[long].astype(np.int64)).cast(pa.string()))
-    return pc.replace_substring(texts, ".", POINT)
+    return swapped(texts, ".", POINT)
 
 
 def _text(value: Any) -> str:

@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Ints
 from engine.core.monitor import Monitor
-from engine.core.threads import blocks
 from engine.files.reading.books.page import (
-    BLOCK_CELLS,
     Merge,
     Page,
     percent_factor,
     percent_text,
+    row_blocks,
     rows_to_keep,
     text_columns,
 )
@@ -51,7 +50,7 @@ class XlsBook:
         return Page(name, texts, rows, columns, hidden_rows, hidden_columns, merges)
 
     def _values(self, sheet: Any, rows: Ints, columns: Ints, monitor: Monitor) -> Iterator[NDArray[Any]]:
-        for part in blocks(len(rows), BLOCK_CELLS // max(sheet.ncols, 1)):
+        for part in row_blocks(len(rows), sheet.ncols):
             monitor.report(part.start / len(rows), "Reading")
             block = np.full((len(rows[part]), sheet.ncols), "", dtype=object)
             for line, row in zip(block, rows[part].tolist(), strict=True):

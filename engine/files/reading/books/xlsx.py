@@ -5,7 +5,7 @@ import posixpath
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 from xml.etree import ElementTree
 
@@ -16,10 +16,8 @@ from python_calamine import CalamineSheet, CalamineWorkbook
 from engine.core.arrays import Ints
 from engine.core.limits import MAX_FEATURES
 from engine.core.monitor import Monitor
-from engine.core.threads import blocks
 from engine.files.reading.books import xlsx_survey
 from engine.files.reading.books.page import (
-    BLOCK_CELLS,
     Merge,
     Page,
     is_sparse,
@@ -27,6 +25,7 @@ from engine.files.reading.books.page import (
     percent_text,
     require_sheet_size,
     require_unpacked_size,
+    row_blocks,
     rows_to_keep,
     text_columns,
 )
@@ -132,8 +131,8 @@ class XlsxBook:
             for piece in xlsx_survey.pieces(member, head_only):
                 monitor.report(member.tell() / size, "Reading")
                 survey.cells += len(piece.cells)
-                survey.rows.update(np.unique(piece.rows).tolist())
-                survey.columns.update(np.unique(piece.columns).tolist())
+                survey.rows.update(piece.rows[np.diff(piece.rows, prepend=-1) != 0].tolist())
+                survey.columns.update(np.flatnonzero(np.bincount(piece.columns)).tolist())
                 require_sheet_size(len(survey.rows), len(survey.columns), survey.cells)
                 survey.hidden_rows += piece.hidden_rows.tolist()
                 survey.hidden_columns += xlsx_survey.hidden_columns(piece.tags)
@@ -193,13 +192,14 @@ def _values(sheet: CalamineSheet, rows: Ints, columns: Ints, monitor: Monitor) -
     lines = sheet.iter_rows(preserve_errors=True) if sheet.start else iter(())
     left, read = (sheet.start or (0, 0))[1], 0
     inside = (left <= columns) & (columns < left + sheet.width)
-    for part in blocks(len(rows), BLOCK_CELLS // len(columns)):
+    for part in row_blocks(len(rows), len(columns)):
         monitor.report(part.start / len(rows), "Reading")
         wanted = rows[part] - read
-        given = np.array(list(islice(lines, wanted[-1] + 1)), dtype=object)
+        given = list(islice(lines, wanted[-1] + 1))
         read += wanted[-1] + 1
-        block = np.full((len(wanted), len(columns)), "", dtype=object)
-        if len(given):
-            present = wanted[wanted < len(given)]
-            block[: len(present), inside] = given[np.ix_(present, columns[inside] - left)]
+        block = np.fromiter(chain.from_iterable(given), dtype=object).reshape(len(given), sheet.width)
+        if block.shape != (len(wanted), len(columns)) or len(given) <= wanted[-1] or not inside.all():
+            present, whole = wanted[wanted < len(given)], block
+            block = np.full((len(wanted), len(columns)), "", dtype=object)
+            block[: len(present), inside] = whole[np.ix_(present, columns[inside] - left)]
         yield block

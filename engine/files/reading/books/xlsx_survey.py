@@ -33,7 +33,7 @@ class Tags:
         self.prefix = prefix
         self._bytes = np.frombuffer(xml + bytes(32 + len(prefix)), dtype=np.uint8)
         self._starts = np.flatnonzero(self._bytes == ord("<"))
-        self._initials = self._bytes[self._starts + 1 + len(prefix)]
+        self._initials = self._bytes.take(self._starts + 1 + len(prefix))
         offsets = np.append(self._starts, len(xml)).astype(np.int32)
         self.texts = pa.Array.from_buffers(
             pa.binary(), len(self._starts), [None, pa.py_buffer(offsets), pa.py_buffer(xml)]
@@ -43,8 +43,8 @@ class Tags:
         """The indices of the opening tags of that name."""
         found = np.flatnonzero(self._initials == name[0])
         for offset, letter in enumerate(self.prefix + name, start=1):
-            found = found[self._bytes[self._starts[found] + offset] == letter]
-        following = self._bytes[self._starts[found] + len(self.prefix + name) + 1]
+            found = found[self._bytes.take(self._starts.take(found) + offset) == letter]
+        following = self._bytes.take(self._starts.take(found) + len(self.prefix + name) + 1)
         return found[(following <= ord(" ")) | (following == ord(">")) | (following == ord("/"))]
 
     def match(self, tags: Ints, pattern: str) -> Bools:
@@ -61,11 +61,11 @@ class Tags:
         """Reads a number at each of the places `at`, and moves them past it."""
         number = np.zeros(len(at), dtype=np.int64)
         for _ in range(10):
-            figure = worth[self._bytes[at]]
+            figure = worth.take(self._bytes.take(at))
             more = figure >= 0
             if not more.any():
                 break
-            number = np.where(more, number * base + figure, number)
+            number = number * base + figure if more.all() else np.where(more, number * base + figure, number)
             at += more
         return number
 
