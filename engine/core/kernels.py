@@ -25,6 +25,13 @@ class Kernel:
     def is_linear(self) -> bool:
         return self.name == "linear"
 
+    @property
+    def power(self) -> int:
+        """The kernel as the compiled loops name it."""
+        if self.name == "rbf":
+            return -1
+        return 1 if self.is_linear else self.degree
+
     def between(self, x: Floats, z: Floats) -> "KernelMatrix":
         """K(xᵢ, zⱼ) for points (n, p) and (m, p), not yet evaluated."""
         if self.is_linear:

@@ -1,15 +1,16 @@
-"""Many small SVMs on subsets of the same points: pairs of classes × folds × costs."""
+"""Many small SVMs on subsets of the same points: pairs of classes × folds × costs.
+
+Each task is solved on one core, in the same way whichever core takes it, so the results do not
+depend on the number of cores. The solvers are slow to load, and are imported at the first call.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
 
 from engine.core.arrays import Floats, Ints
 from engine.core.kernels import Kernel
 from engine.core.monitor import Monitor
 from engine.solvers.solution import Solution
-from engine.solvers.svm import svm_solver
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,15 +26,9 @@ def solve_batch(
     points: Floats, kernel: Kernel, tasks: Sequence[Task], costs: Sequence[float], monitor: Monitor
 ) -> list[list[Solution]]:
     """For each task, its solution at each of the rising `costs`. `points` is (n, p)."""
-    solved = []
-    for place, task in enumerate(tasks):
-        step = monitor.part(place / len(tasks), (place + 1) / len(tasks))
-        solver = svm_solver(points[task.rows], task.signs, kernel)
-        path: list[Solution] = []
-        for cost in costs:
-            path.append(solver.solve(cost * task.weights, step, path[-1:]))
-        solved.append(path)
-    return solved
+    from engine.solvers.schedule import Schedule
+
+    return Schedule(points, kernel, tasks, None, costs).solutions(monitor) if tasks else []
 
 
 def score_batch(
@@ -44,9 +39,10 @@ def score_batch(
     costs: Sequence[float],
     monitor: Monitor,
 ) -> list[Floats]:
-    """For each task, the scores (costs, rows) of its `tested` rows, accurate enough to rank and calibrate."""
-    paths = solve_batch(points, kernel, tasks, costs, monitor)
-    return [
-        np.array([solution.boundary.values(points[rows]) for solution in path])
-        for path, rows in zip(paths, tested, strict=True)
-    ]
+    """For each task, the scores (costs, rows) of its `tested` rows, accurate enough to rank and calibrate.
+
+    Each solve's effort is bounded, and the scores are finite. They are 0 where no fit can be made.
+    """
+    from engine.solvers.schedule import Schedule
+
+    return Schedule(points, kernel, tasks, tested, costs).scores(monitor) if tasks else []

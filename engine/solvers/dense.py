@@ -1,77 +1,102 @@
-"""Dense linear algebra in pieces that are short enough for Stop to be prompt."""
+"""Dense linear algebra in pieces that are short enough for Stop to be prompt.
+
+Compiled callers, whose matrices are small, get the loops of `loops.py` under the same names.
+"""
 
 from collections.abc import Callable
-from functools import cache
-from typing import Any
+from functools import partial
 
 import numpy as np
 
 from engine.core.arrays import Floats
+from engine.core.compiled import either_way, when_compiled
 from engine.core.monitor import Monitor
-from engine.core.threads import spread
+from engine.core.threads import blocks, spread
+from engine.solvers.loops import small_cholesky, small_gram, substitute
 
 _PIECE_FLOPS = 1e9
 _PANEL = 256
+_STRETCH = 4096
+_LIFTS = (1e-15, 1e-13, 1e-11, 1e-9, 1e-7, 1e-5, 1e-3, 1.0)
 
 
-@cache
-def lapack() -> Any:
-    """Loaded on first use, so that the window need not wait for scipy."""
-    from scipy.linalg import lapack
-
-    return lapack
-
-
-def gram(vectors: Floats, monitor: Monitor) -> Floats:
-    """vectors @ vectors.T."""
+def gram(vectors: Floats, monitor: Monitor, weights: Floats | None = None) -> Floats:
+    """vectors @ diag(weights) @ vectors.T. Compiled callers get only its lower triangle."""
     count, length = vectors.shape
-    if count * count * length < _PIECE_FLOPS:
-        return vectors @ vectors.T
-    product = np.zeros((count, count), dtype=vectors.dtype)
-    tiles = [slice(start, start + _PANEL) for start in range(0, count, _PANEL)]
+    roots = None if weights is None else np.sqrt(weights)
 
-    def fill(tile: tuple[slice, slice]) -> None:
+    def stretch(columns: slice) -> Floats:
+        monitor.check()
+        return vectors[:, columns] if roots is None else vectors[:, columns] * roots[columns]
+
+    if count * count * length < _PIECE_FLOPS:
+        whole = stretch(slice(None))
+        return whole @ whole.T
+    product, panels = np.zeros((count, count)), blocks(count, _PANEL)
+    tiles = [(down, across) for i, down in enumerate(panels) for across in panels[: i + 1]]
+
+    def add(part: Floats, tile: tuple[slice, slice]) -> None:
+        monitor.check()
         down, across = tile
-        for start in range(0, length, 8192):
-            monitor.check()
-            part = vectors[:, start : start + 8192]
-            product[down, across] += part[down] @ part[across].T
+        product[down, across] += part[down] @ part[across].T
         product[across, down] = product[down, across].T
 
-    spread(fill, [(down, across) for i, down in enumerate(tiles) for across in tiles[: i + 1]])
+    for columns in blocks(length, min(_STRETCH, 10_000_000 // count)):
+        spread(partial(add, stretch(columns)), tiles)
     return product
 
 
-def factorise(matrix: Floats, monitor: Monitor) -> Callable[[Floats], Floats]:
-    """The solver of a positive semi-definite system. The matrix is overwritten.
+@when_compiled(gram)
+def _compiled_gram(vectors: Floats, monitor: Monitor, weights: Floats) -> Floats:
+    return small_gram(vectors, weights)
 
-    Rounding can leave it barely indefinite, so its diagonal is raised until Cholesky succeeds.
+
+@either_way
+def cholesky(matrix: Floats, monitor: Monitor) -> Floats:
+    """The lower factor of a positive semi-definite matrix, which is overwritten. It starts with NaN if none exists.
+
+    Rounding can leave the matrix barely indefinite, so its diagonal is raised until Cholesky succeeds.
     """
-    diagonal = np.einsum("ii->i", matrix)
-    for lift in (1e-15, 1e-13, 1e-11, 1e-9, 1e-7, 1e-5, 1e-3, 1.0):
-        diagonal *= 1 + lift
-        try:
-            upper = _cholesky(matrix, monitor).T
-        except np.linalg.LinAlgError:
-            continue
-        return lambda right: lapack().dpotrs(upper, right)[0]
-    raise np.linalg.LinAlgError("the system is not positive definite")
+    lower = np.zeros(matrix.shape)
+    for lift in _LIFTS:
+        for i in range(len(matrix)):
+            matrix[i, i] *= 1 + lift
+        if _try_cholesky(matrix, lower, monitor):
+            return lower
+    lower[0, 0] = np.nan
+    return lower
 
 
-def _cholesky(matrix: Floats, monitor: Monitor) -> Floats:
+def factorise(matrix: Floats, monitor: Monitor) -> Callable[[Floats], Floats]:
+    """The solver of a positive semi-definite system. The matrix is overwritten."""
+    lower = cholesky(matrix, monitor)
+    if np.isnan(lower[0, 0]):
+        raise np.linalg.LinAlgError("the system is not positive definite")
+    return lambda right: substitute(lower, np.array(right))
+
+
+def _try_cholesky(matrix: Floats, lower: Floats, monitor: Monitor) -> bool:
     size = len(matrix)
     if size <= 3 * _PANEL:
-        return np.linalg.cholesky(matrix)
-    lower = np.zeros_like(matrix)
-    for start in range(0, size, _PANEL):
-        panel, done = slice(start, start + _PANEL), slice(0, start)
-        corner = np.linalg.cholesky(matrix[panel, panel] - lower[panel, done] @ lower[panel, done].T)
+        return small_cholesky(matrix, lower)
+
+    def fill(panel: slice, inverse: Floats, rows: slice) -> None:
+        monitor.check()
+        lower[rows, panel] = remainder(rows, panel) @ inverse.T
+
+    def remainder(rows: slice, panel: slice) -> Floats:
+        return matrix[rows, panel] - lower[rows, : panel.start] @ lower[panel, : panel.start].T
+
+    panels = blocks(size, _PANEL)
+    for place, panel in enumerate(panels):
+        corner = np.zeros((panel.stop - panel.start,) * 2)
+        if not small_cholesky(remainder(panel, panel), corner):
+            return False
         lower[panel, panel] = corner
-        inverse = lapack().dtrtri(corner, lower=True)[0]
+        spread(partial(fill, panel, np.linalg.inv(corner)), panels[place + 1 :])
+    return True
 
-        def fill(rows: slice, panel: slice = panel, done: slice = done, inverse: Floats = inverse) -> None:
-            monitor.check()
-            lower[rows, panel] = (matrix[rows, panel] - lower[rows, done] @ lower[panel, done].T) @ inverse.T
 
-        spread(fill, [slice(row, row + _PANEL) for row in range(start + _PANEL, size, _PANEL)])
-    return lower
+@when_compiled(_try_cholesky)
+def _compiled_cholesky(matrix: Floats, lower: Floats, monitor: Monitor) -> bool:
+    return small_cholesky(matrix, lower)

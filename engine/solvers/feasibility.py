@@ -9,6 +9,7 @@ import numpy as np
 from cvxopt import solvers
 
 from engine.core.arrays import Floats, Ints
+from engine.core.errors import InputError
 from engine.core.monitor import Monitor
 from engine.core.triangles import Triangles, belief
 from engine.solvers.dense import factorise, gram
@@ -104,6 +105,11 @@ def _widest(rows: Floats, monitor: Monitor) -> tuple[Floats, Floats]:
         with suppress(ValueError, ArithmeticError), np.errstate(over="raise", invalid="raise"):
             answer = solvers.conelp(*map(cvxopt.matrix, (c, g, h)), kktsolver=kkt, options=options)
             break
+    else:
+        raise InputError(
+            "Whether a plane can separate these samples could not be computed. "
+            "Standardise the features, or use the robust objective."
+        )
     theta = np.array(answer["x"])[:-1, 0]
     theta[:-1] = theta[:-1].clip(0)
     return theta, np.array(answer["z"])[:count, 0]

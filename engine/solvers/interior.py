@@ -5,23 +5,31 @@
 The last entry of θ is the intercept. λ, μ and z are the multipliers of s, ξ and θ[:k].
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.core.arrays import Floats
+from engine.core.compiled import NO_MONITOR, check, compiled, either_way, reducing, report
 from engine.core.monitor import Monitor
-from engine.solvers.dense import factorise, gram
+from engine.solvers.dense import cholesky, gram
+from engine.solvers.loops import add_multiple, assign, combine, dot, dot_each, scaled, substitute, total
 
 _MAX_STEPS = 150
 _MAX_WARM_STEPS = 40
+_SHORT_STEP = 2e7  # multiplications in a step, below which a whole solve is too short to need stopping
 
-Direction = Callable[[Floats, Floats], tuple[Floats, Floats]]
+
+class Hinge(NamedTuple):
+    """`columns` is Aᵀ (m, n), `costs` (n,) are positive, and `bounded` is k."""
+
+    columns: Floats
+    costs: Floats
+    bounded: int
 
 
-@dataclass(frozen=True)
-class Optimum:
+class Optimum(NamedTuple):
     """`multipliers` are snapped to 0 and to the costs. `bound` is the dual objective."""
 
     theta: Floats
@@ -30,144 +38,303 @@ class Optimum:
     converged: bool
 
 
-class _NewtonSystem:
-    """Solves  diag(h)·Δθ − AᵀΔλ = f,  AΔθ + q·Δλ = g  in the smaller of its two spaces."""
+class _Point(NamedTuple):
+    """An iterate, or a step from one. `primal` is s, ξ and θ[:k] end to end, and `dual` is λ, μ and z."""
 
-    def __init__(self, rows: Floats, bounded: int, monitor: Monitor) -> None:
-        self.columns = np.ascontiguousarray(rows.T)
-        self._monitor = monitor
-        width, count = self.columns.shape
-        self._wide = count < (width if bounded else 1.5 * width) and width > 50
-        self._kernel = gram(rows[:, :-1], monitor) if self._wide and not bounded else None
-
-    def prepare(self, h: Floats, q: Floats) -> Direction:
-        return self._by_rows(h, q) if self._wide else self._by_columns(h, q)
-
-    def _by_columns(self, h: Floats, q: Floats) -> Direction:
-        columns, d = self.columns, 1 / q
-        matrix = gram(columns * np.sqrt(d), self._monitor)
-        matrix.flat[:: len(h) + 1] += h
-        solve = factorise(matrix, self._monitor)
-
-        def direction(f: Floats, g: Floats) -> tuple[Floats, Floats]:
-            step = solve(f + columns @ (d * g))
-            return step, d * (g - step @ columns)
-
-        return direction
-
-    def _by_rows(self, h: Floats, q: Floats) -> Direction:
-        features, y, h = self.columns[:-1], self.columns[-1], h[:-1]
-        matrix = gram(features.T / np.sqrt(h), self._monitor) if self._kernel is None else self._kernel.copy()
-        matrix.flat[:: len(q) + 1] += q
-        solve = factorise(matrix, self._monitor)
-        along_y = solve(y)
-
-        def direction(f: Floats, g: Floats) -> tuple[Floats, Floats]:
-            free = solve(g - (f[:-1] / h) @ features)
-            intercept = (y @ free + f[-1]) / (y @ along_y)
-            multipliers = free - intercept * along_y
-            return np.append((f[:-1] + features @ multipliers) / h, intercept), multipliers
-
-        return direction
+    theta: Floats
+    primal: Floats
+    dual: Floats
 
 
-def solve_hinge(
-    rows: Floats, costs: Floats, bounded: int, near: Floats | None, gap: float, monitor: Monitor
-) -> Optimum:
-    """`rows` is A (n, m), `costs` are positive, and `bounded` is k. `near` is a guess at θ."""
-    n, k = len(rows), bounded
-    system = _NewtonSystem(rows, bounded, monitor)
-    columns = system.columns
-    sizes = np.abs(columns).mean(axis=1) + 1e-300
-    ridge = np.append(np.ones(len(columns) - 1), 0.0)
-    theta, primal, dual = _start(columns, sizes, costs, k, near)
-    share = np.concatenate([costs, costs, np.full(k, costs.mean())]) / costs.mean()
-    total_share = share.sum()
-    best = (np.inf, theta, primal, dual)
-    for step in range(_MAX_STEPS if near is None else _MAX_WARM_STEPS):
-        residual = columns @ dual[:n] - ridge * theta
-        residual[:k] += dual[2 * n :]
-        drift = 1 + primal[:n] - primal[n : 2 * n] - theta @ columns
-        slackness = float(primal @ dual)
-        objective = float(theta[:-1] @ theta[:-1] / 2 + costs @ primal[n : 2 * n])
-        error = slackness / objective
-        if error < 1e-4:
-            error = max(error, 0.01 * float(np.max(np.abs(residual) / sizes) / dual[:n].sum()))
-        if error < best[0]:
-            best = (error, theta, primal, dual)
-        if error <= gap or not slackness > 1e-20 * objective or (best[0] < 1e-7 and error > 10 * best[0]):
-            break
-        monitor.report(max(step / _MAX_STEPS, np.log(error) / np.log(gap)), "Solving")
-        ratio = primal / dual
-        h = ridge.copy()
-        h[:k] += 1 / ratio[2 * n :]
-        direction = system.prepare(h, ratio[:n] + ratio[n : 2 * n])
-        _, d_primal, d_dual = _newton(direction, residual, drift, ratio, -primal)
-        length = min(1.0, _room(primal, d_primal, dual, d_dual))
-        centring = ((primal + length * d_primal) @ (dual + length * d_dual) / slackness) ** 3
-        target = (centring * slackness / total_share) * share - min(1, 2 * length) * d_primal * d_dual
-        d_theta, d_primal, d_dual = _newton(direction, residual, drift, ratio, target / dual - primal)
-        length = min(1.0, (0.99 if error > 1e-3 else 0.999) * _room(primal, d_primal, dual, d_dual))
-        theta, primal, dual = theta + length * d_theta, primal + length * d_primal, dual + length * d_dual
-    converged = best[0] <= max(gap, 1e-7)
-    if near is not None and not converged:  # a poor guess is worse than none
-        return solve_hinge(rows, costs, bounded, None, gap, monitor)
-    return _finish(sizes, costs, k, *best[1:], converged=converged)
+class _System(NamedTuple):
+    """The Newton equations  diag(h)·Δθ − AᵀΔλ = f,  AΔθ + q·Δλ = g  at one point.
 
-
-def _start(
-    columns: Floats, sizes: Floats, costs: Floats, k: int, near: Floats | None
-) -> tuple[Floats, Floats, Floats]:
-    """A point that meets every condition but stationarity, with sᵢλᵢ = ξᵢμᵢ = τ·cᵢ.
-
-    From a θ that is `near` the optimum, τ is the size of the shortfalls that are still in doubt.
+    `residual` is what stationarity lacks, and `drift` what rounding has taken from Aθ + ξ − 1 = s.
     """
-    theta = np.zeros(len(columns)) if near is None else near.copy()
+
+    residual: Floats
+    drift: Floats
+    ratio: Floats  # primal / dual
+    h: Floats
+    q: Floats
+
+
+def is_short(count: int, width: int) -> bool:
+    """Whether a problem of this many rows and columns is solved in one compiled call."""
+    return count * width * (min(count, width) + 30) < _SHORT_STEP
+
+
+def solve_hinge(problem: Hinge, near: Floats, gap: float, monitor: Monitor) -> Optimum:
+    """`near` is a guess at θ, or empty. `gap` is the relative duality gap to reach."""
+    monitor.check()
+    if is_short(len(problem.costs), len(problem.columns)):
+        return solve_short_hinge(problem, near, gap)
+    return _solve(problem, near, gap, monitor)
+
+
+@compiled
+def solve_short_hinge(problem: Hinge, near: Floats, gap: float) -> Optimum:
+    return _solve(problem, near, gap, NO_MONITOR)
+
+
+@either_way
+def _solve(problem: Hinge, near: Floats, gap: float, monitor: Monitor) -> Optimum:
+    sizes, features = _sizes(problem.columns), _features_if_wide(problem)
+    while True:
+        best = point = _start(problem, sizes, near)
+        least, steps = np.inf, _MAX_WARM_STEPS if len(near) else _MAX_STEPS
+        for step in range(steps):
+            check(monitor)
+            system = _linearise(problem, point)
+            error = _error(problem, sizes, point, system)
+            if error < least:
+                least, best = error, point
+            if not error > gap or (least < 1e-7 and error > 10 * least):
+                break
+            report(monitor, max(step / steps, math.log(error) / math.log(gap)))
+            lower = _factor(problem, features, system, monitor)
+            affine = _direction(problem, lower, system, scaled(point.primal, -1.0))
+            check(monitor)
+            corrected = _direction(problem, lower, system, _corrected_aim(problem, point, affine))
+            point = _advance(point, corrected, 0.99 if error > 1e-3 else 0.999)
+        converged = least <= max(gap, 1e-7)
+        if converged or len(near) == 0:
+            return _finish(problem, sizes, best, converged)
+        near = near[:0]  # a poor guess is worse than none
+
+
+@either_way
+def _factor(problem: Hinge, features: Floats, system: _System, monitor: Monitor) -> Floats:
+    """The equations' Cholesky factor, in the space of the rows if there are `features`, else of the columns."""
+    if len(features):
+        matrix, diagonal = gram(features, monitor, _inverse(system.h[:-1])), system.q
+    else:
+        matrix, diagonal = gram(problem.columns, monitor, _inverse(system.q)), system.h
+    for i in range(len(matrix)):
+        matrix[i, i] += diagonal[i]
+    return cholesky(matrix, monitor)
+
+
+@compiled
+def _inverse(values: Floats) -> Floats:
+    inverse = np.empty(len(values))
+    for t in range(len(values)):
+        inverse[t] = 1 / values[t]
+    return inverse
+
+
+@reducing
+def _sizes(columns: Floats) -> Floats:
+    """The mean size of each column's entries."""
+    sizes = np.empty(len(columns))
+    for j in range(len(columns)):
+        size = 0.0
+        for i in range(columns.shape[1]):
+            size += abs(columns[j, i])
+        sizes[j] = size / columns.shape[1] + 1e-300
+    return sizes
+
+
+@compiled
+def _features_if_wide(problem: Hinge) -> Floats:
+    """A without its last column if the rows' space is the smaller one, and otherwise nothing."""
+    width, count = problem.columns.shape
+    features = np.empty((count if count < width and width > 50 else 0, width - 1))
+    for start in range(0, width - 1, 16):
+        for i in range(len(features)):
+            for j in range(start, min(start + 16, width - 1)):
+                features[i, j] = problem.columns[j, i]
+    return features
+
+
+@compiled
+def _start(problem: Hinge, sizes: Floats, near: Floats) -> _Point:
+    """A point that meets every condition but stationarity, with sᵢλᵢ = ξᵢμᵢ = τ·cᵢ."""
+    columns, costs, k = problem
+    n, mean_cost = len(costs), total(costs) / len(costs)
+    theta, primal, dual = np.zeros(len(columns)), np.empty(2 * n + k), np.empty(2 * n + k)
+    assign(theta, near)
+    tau = _doubt(combine(theta, columns), min(2 * len(theta), n // 2)) if len(near) else 0.7
+    for j in range(k):
+        theta[j] = max(theta[j], 0.0) + tau / (k * sizes[j] + 1 / math.sqrt(mean_cost))
+        primal[2 * n + j], dual[2 * n + j] = theta[j], tau * mean_cost / theta[j]
+    margins = combine(theta, columns)
+    for i in range(n):
+        shortfall = 1 - margins[i]
+        spare = tau + 2 * tau * tau / (math.sqrt(shortfall * shortfall + 4 * tau * tau) + abs(shortfall))
+        primal[i], primal[n + i] = max(-shortfall, 0.0) + spare, max(shortfall, 0.0) + spare
+        dual[i], dual[n + i] = tau * costs[i] / primal[i], tau * costs[i] / primal[n + i]
+    return _Point(theta, primal, dual)
+
+
+@compiled
+def _doubt(margins: Floats, doubtful: int) -> float:
+    """τ for a θ near the optimum: a fifth of the distance from the margin within which `doubtful` rows lie."""
     tau = 0.7
-    if near is not None:
-        doubtful = min(2 * len(theta), len(costs) // 2)
-        tau = float(np.clip(0.2 * np.partition(np.abs(1 - theta @ columns), doubtful)[doubtful], 1e-4, tau))
-    theta[:k] = np.maximum(theta[:k], 0) + tau / (k * sizes[:k] + costs.mean() ** -0.5)
-    shortfall = 1 - theta @ columns
-    spare = tau + 2 * tau**2 / (np.hypot(shortfall, 2 * tau) + np.abs(shortfall))
-    primal = np.concatenate([np.maximum(-shortfall, 0) + spare, np.maximum(shortfall, 0) + spare, theta[:k]])
-    return theta, primal, tau * np.concatenate([costs, costs, np.full(k, costs.mean())]) / primal
+    while tau > 1e-4:
+        within = 0
+        for i in range(len(margins)):
+            within += abs(1 - margins[i]) < 3.5 * tau
+        if within <= doubtful:
+            break
+        tau *= 0.6
+    return tau
 
 
-def _newton(
-    direction: Direction, residual: Floats, drift: Floats, ratio: Floats, aim: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """The step with Δprimal + ratio·Δdual = aim that also removes the residual and rounding's drift."""
-    n = len(drift)
-    k = len(aim) - 2 * n
-    if k:
-        residual = residual.copy()
-        residual[:k] += aim[2 * n :] / ratio[2 * n :]
-    d_theta, d_lambda = direction(residual, aim[:n] - aim[n : 2 * n] + drift)
-    d_dual = np.concatenate([d_lambda, -d_lambda, (aim[2 * n :] - d_theta[:k]) / ratio[2 * n :]])
-    return d_theta, aim - ratio * d_dual, d_dual
+@compiled
+def _linearise(problem: Hinge, point: _Point) -> _System:
+    columns, _, k = problem
+    theta, primal, dual = point
+    width, n = columns.shape
+    residual, drift = dot_each(columns, dual), combine(theta, columns)
+    ratio, h, q = np.empty(len(primal)), np.zeros(width), np.empty(n)
+    for t in range(len(primal)):
+        ratio[t] = primal[t] / dual[t]
+    slack, slack_ratio = primal[n:], ratio[n:]
+    for i in range(n):
+        drift[i] = 1 + primal[i] - slack[i] - drift[i]
+        q[i] = ratio[i] + slack_ratio[i]
+    for j in range(width - 1):
+        residual[j] -= theta[j]
+        h[j] = 1.0
+    for j in range(k):
+        residual[j] += dual[2 * n + j]
+        h[j] += 1 / ratio[2 * n + j]
+    return _System(residual, drift, ratio, h, q)
 
 
-def _room(primal: Floats, d_primal: Floats, dual: Floats, d_dual: Floats) -> float:
-    """The longest step that keeps both vectors positive."""
-    return 1 / max(-(d_primal / primal).min(), -(d_dual / dual).min(), 1e-12)
+@compiled
+def _objective(problem: Hinge, point: _Point) -> float:
+    return dot(point.theta[:-1], point.theta) / 2 + dot(problem.costs, point.primal[len(problem.costs) :])
 
 
-def _finish(
-    sizes: Floats, costs: Floats, k: int, theta: Floats, primal: Floats, dual: Floats, converged: bool
-) -> Optimum:
+@compiled
+def _error(problem: Hinge, sizes: Floats, point: _Point, system: _System) -> float:
+    """The relative duality gap, or what stationarity lacks if that is more. NaN once the digits run out."""
+    error = dot(point.primal, point.dual) / _objective(problem, point)
+    if not error > 1e-20:
+        return np.nan
+    pull = total(point.dual[: len(problem.costs)])
+    for j in range(len(sizes)):
+        error = max(error, 0.01 * abs(system.residual[j]) / sizes[j] / pull)
+    return error
+
+
+@compiled
+def _direction(problem: Hinge, lower: Floats, system: _System, aim: Floats) -> _Point:
+    """The step with Δprimal + ratio·Δdual = aim that also removes the residual and the drift."""
+    columns, _, k = problem
+    (width, n), ratio = columns.shape, system.ratio
+    f, g, d_dual, d_primal = scaled(system.residual, 1.0), np.empty(n), np.empty(len(aim)), np.empty(len(aim))
+    for j in range(k):
+        f[j] += aim[2 * n + j] / ratio[2 * n + j]
+    slack_aim = aim[n:]
+    for i in range(n):
+        g[i] = aim[i] - slack_aim[i] + system.drift[i]
+    if len(lower) == width:
+        d_theta, d_lambda = _by_columns(columns, lower, system.q, f, g)
+    else:
+        d_theta, d_lambda = _by_rows(columns, lower, system.h, f, g)
+    d_mu = d_dual[n:]
+    for i in range(n):
+        d_dual[i], d_mu[i] = d_lambda[i], -d_lambda[i]
+    for j in range(k):
+        d_dual[2 * n + j] = (aim[2 * n + j] - d_theta[j]) / ratio[2 * n + j]
+    for t in range(len(aim)):
+        d_primal[t] = aim[t] - ratio[t] * d_dual[t]
+    return _Point(d_theta, d_primal, d_dual)
+
+
+@compiled
+def _by_columns(columns: Floats, lower: Floats, q: Floats, f: Floats, g: Floats) -> tuple[Floats, Floats]:
+    """Δθ and Δλ, with Δλ eliminated."""
+    d_lambda = np.empty(len(g))
+    for i in range(len(g)):
+        d_lambda[i] = g[i] / q[i]
+    add_multiple(f, 1.0, dot_each(columns, d_lambda))
+    d_theta = substitute(lower, f)
+    d_margins = combine(d_theta, columns)
+    for i in range(len(g)):
+        d_lambda[i] = (g[i] - d_margins[i]) / q[i]
+    return d_theta, d_lambda
+
+
+@compiled
+def _by_rows(columns: Floats, lower: Floats, h: Floats, f: Floats, g: Floats) -> tuple[Floats, Floats]:
+    """Δθ and Δλ, with the weights eliminated. The intercept has no curvature, so it is found apart."""
+    y, d_theta = columns[-1], np.zeros(len(f))
+    for j in range(len(f) - 1):
+        d_theta[j] = f[j] / h[j]
+    add_multiple(g, -1.0, combine(d_theta, columns))
+    d_lambda, along_y = substitute(lower, g), substitute(lower, y)
+    d_theta[-1] = (dot(y, d_lambda) + f[-1]) / dot(y, along_y)
+    add_multiple(d_lambda, -d_theta[-1], along_y)
+    for j in range(len(f) - 1):
+        d_theta[j] += dot(columns[j], d_lambda) / h[j]
+    return d_theta, d_lambda
+
+
+@compiled
+def _corrected_aim(problem: Hinge, point: _Point, affine: _Point) -> Floats:
+    """Mehrotra's corrector. Each row's products are centred in proportion to its cost."""
+    costs, n, (_, primal, dual) = problem.costs, len(problem.costs), point
+    length, slackness = min(1.0, _room(point, affine)), dot(primal, dual)
+    crossed = dot(affine.primal, dual) + dot(primal, affine.dual)
+    left = 1 + length * (crossed + length * dot(affine.primal, affine.dual)) / slackness
+    mean_cost = total(costs) / n
+    level = max(left, 0.0) ** 3 * slackness / (len(primal) * mean_cost)
+    aim = np.empty(len(primal))
+    assign(aim, costs)
+    assign(aim[n:], costs)
+    for t in range(2 * n, len(aim)):
+        aim[t] = mean_cost
+    trust = min(1.0, 2 * length)
+    for t in range(len(aim)):
+        aim[t] = (level * aim[t] - trust * affine.primal[t] * affine.dual[t]) / dual[t] - primal[t]
+    return aim
+
+
+@compiled
+def _room(point: _Point, step: _Point) -> float:
+    """The longest step that keeps both vectors positive.
+
+    Positive floats are ordered as their bits are, and a maximum of integers can be vectorised.
+    """
+    steepest = np.float64(1e-12).view(np.int64)
+    for t in range(len(point.primal)):
+        steepest = max(steepest, np.float64(-step.primal[t] / point.primal[t]).view(np.int64))
+        steepest = max(steepest, np.float64(-step.dual[t] / point.dual[t]).view(np.int64))
+    return 1 / np.int64(steepest).view(np.float64)
+
+
+@compiled
+def _advance(point: _Point, step: _Point, share: float) -> _Point:
+    """A whole step, or this `share` of the way to the nearest bound. The step's arrays become the result."""
+    length = min(1.0, share * _room(point, step))
+    for start, moved in ((point.theta, step.theta), (point.primal, step.primal), (point.dual, step.dual)):
+        for t in range(len(start)):
+            moved[t] = start[t] + length * moved[t]
+    return step
+
+
+@compiled
+def _finish(problem: Hinge, sizes: Floats, point: _Point, converged: bool) -> Optimum:
     """Of each complementary pair, the part that is smaller on its own scale is the zero.
 
     Their product is at the size of the gap, so the two differ by many orders unless both vanish.
     """
-    n = len(costs)
-    lam, mu = dual[:n], dual[n : 2 * n]
-    bound = theta[:-1] @ theta[:-1] / 2 + costs @ primal[n : 2 * n] - primal @ dual
-    scale = np.minimum(costs, costs * (lam / costs).max())
-    multipliers = np.where(
-        lam < scale * primal[:n], 0.0, np.where(mu < costs * primal[n : 2 * n], costs, lam)
-    )
-    theta = theta.copy()
-    effect = theta[:k] * sizes[:k]
-    theta[:k][(effect * sizes[:k] * lam.sum() < 1e-3 * dual[2 * n :]) & (effect < 1e-8)] = 0
-    return Optimum(theta, multipliers, float(bound), converged)
+    costs, n, (theta, primal, dual) = problem.costs, len(problem.costs), point
+    bound = _objective(problem, point) - dot(primal, dual)
+    multipliers, fullest, pull = scaled(dual[:n], 1.0), 0.0, total(dual[:n])
+    for i in range(n):
+        fullest = max(fullest, dual[i] / costs[i])
+    for i in range(n):
+        if dual[i] < min(fullest, 1.0) * costs[i] * primal[i]:
+            multipliers[i] = 0.0
+        elif dual[n + i] < costs[i] * primal[n + i]:
+            multipliers[i] = costs[i]
+    for j in range(problem.bounded):
+        effect = theta[j] * sizes[j]
+        if effect < 1e-8 and effect * sizes[j] * pull < 1e-3 * dual[2 * n + j]:
+            theta[j] = 0.0
+    return Optimum(theta, multipliers, bound, converged)

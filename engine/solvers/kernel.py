@@ -4,6 +4,7 @@ With βᵢ = yᵢ·multiplierᵢ the dual is max Σ yᵢβᵢ − ½βᵀKβ, wi
 yᵢ·costᵢ. A block holds the rows that are strictly between their bounds and the worst violators.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,24 +13,38 @@ from engine.core.arrays import Floats, Ints
 from engine.core.boundaries import Expansion
 from engine.core.kernels import Kernel
 from engine.core.monitor import SILENT, Monitor
-from engine.solvers.block import solve_block
-from engine.solvers.kernel_values import kernel_values
-from engine.solvers.smo import LARGEST_BLOCK
+from engine.solvers.block import solve_block, take
+from engine.solvers.kernel_values import KernelValues, own_values
+from engine.solvers.optimality import Standing, at_zero, choose_block, standing
+from engine.solvers.smo import LARGEST_BLOCK, Dual
 from engine.solvers.solution import Solution, blend
 
-_TOLERANCE = 1e-3
-_ONE_BLOCK = 600
-_FRESH = 180
-_MAX_ROUNDS = 2000
+TOLERANCE = 1e-3  # libsvm's
+EXACT = 1e-7  # a problem of one block is solved this well at little cost
+ROUGH = 0.15
+ONE_BLOCK = 600
 
 
 class KernelSolver:
-    def __init__(self, points: Floats, signs: Floats, kernel: Kernel) -> None:
-        self._points, self._signs, self._kernel = points, signs, kernel
-        matrix = kernel.between(points, points)
-        self._values = kernel_values(matrix)
-        size = matrix.extent if kernel.name == "rbf" else kernel.diagonal(points).max() / 1e3
-        self._too_large = not size < 1e11  # rounding would swamp the kernel's values
+    """The SVM of the points at `rows`, or of them all. `values` may be shared with other solvers.
+
+    A `rough` solver gives scores that are good to about 0.02, and gives up sooner.
+    """
+
+    def __init__(
+        self,
+        points: Floats,
+        signs: Floats,
+        kernel: Kernel,
+        rows: Ints | None = None,
+        values: KernelValues | None = None,
+        rough: bool = False,
+    ) -> None:
+        self._points, self._signs, self._kernel = points, np.array(signs, dtype=float), kernel
+        self._rows = np.arange(len(points)) if rows is None else np.array(rows, dtype=np.int64)
+        self._values, self._rough = values, rough
+        self._buffer = np.empty(min(len(signs), LARGEST_BLOCK) ** 2)
+        self._buffered = self._rows[:0]
 
     def solve(
         self,
@@ -38,102 +53,85 @@ class KernelSolver:
         near: Sequence[Solution] = (),
         gap: float | None = None,
     ) -> Solution:
-        y = self._signs
-        low, high = np.minimum(y * costs, 0), np.maximum(y * costs, 0)
-        beta, gradient = self._start(costs, near)
-        random, moved = np.random.default_rng(0), np.arange(_FRESH if near else 0)
-        tolerance, least, stalled = _TOLERANCE, np.inf, 0
-        for _ in range(0 if self._too_large else _MAX_ROUNDS + len(y) // 20):
-            rising, falling = np.where(beta < high, gradient, -np.inf), np.where(beta > low, gradient, np.inf)
-            violation = rising.max() - falling.min()
-            if gap is None:
-                # At a small C all scores are small, and the tolerance must shrink with them.
-                tolerance = _TOLERANCE * np.clip(np.ptp(y - gradient) or 1, 1e-6, 1)
-                if violation <= tolerance:
-                    return self._solution(beta, gradient, costs, converged=True)
+        if self._values is None:
+            self._values = own_values(self._points, self._kernel, monitor)
+        dual, count = self._start(costs, near), len(costs)
+        rounds, stalls = (60 + count // 100, 3) if self._rough else (2000 + count // 20, 20)
+        moved, least = count if near else 0, np.inf
+        now = standing(dual, self._signs)
+        for turn in range(0 if self._values.too_large else rounds):
+            tolerance = self._tolerance(now, gap)
+            if now.violation <= tolerance:
+                return self._solution(dual, now, costs, converged=True)
+            least = min(least, now.violation)
+            monitor.report(math.log(2 / least) / math.log(2 / min(tolerance, 1)), "Solving")
+            if count <= max(ONE_BLOCK, min(1.5 * now.free, LARGEST_BLOCK)):
+                rows, aim = np.arange(count), 0.7 * tolerance
             else:
-                found = self._gap(beta, gradient, costs)
-                if found <= gap:
-                    return self._solution(beta, gradient, costs, converged=True)
-                tolerance = violation * min(0.5, gap / found)
-            least = min(least, violation)
-            monitor.report(np.log(2 / least) / np.log(2 / min(tolerance, 1)), "Solving")
-            rows, whole = self._choose(rising, falling, len(moved), random)
-            part = beta[rows]
-            aim = 0.7 * tolerance if whole else max(0.7 * tolerance, 0.1 * violation)
-            if len(y) <= _ONE_BLOCK:
-                aim = min(aim, 1e-7)  # a small problem is solved exactly at little cost
-            if not solve_block(
-                self._values.block(rows, monitor), part, gradient[rows], low[rows], high[rows], aim, monitor
-            ):
-                stalled += 1
-            if stalled > 20:
+                rows, aim = choose_block(dual, now, moved, turn), max(0.7 * tolerance, 0.1 * now.violation)
+            if count <= ONE_BLOCK and not self._rough:
+                aim = min(aim, EXACT)
+            moved, reached = self._improve(dual, rows, aim, self._values, monitor)
+            now = standing(dual, self._signs)
+            stalls -= not reached
+            if stalls < 0:
                 break
-            change = part - beta[rows]
-            moved = np.flatnonzero(change)
-            beta[rows] = part
-            gradient -= self._values.times(rows[moved], change[moved], monitor)
-        return self._solution(beta, gradient, costs, converged=False)
+        return self._solution(dual, now, costs, converged=False)
 
-    def _start(self, costs: Floats, near: Sequence[Solution]) -> tuple[Floats, Floats]:
+    def _tolerance(self, now: Standing, gap: float | None) -> float:
+        """The violation to reach."""
+        if gap is None:
+            # At a small C all scores are small, and the tolerance must shrink with them.
+            return (ROUGH if self._rough else TOLERANCE) * now.spread
+        found = (now.primal - now.dual) / now.primal
+        return now.violation if found <= gap else max(now.violation * min(0.5, gap / found), 1e-13)
+
+    def _improve(
+        self, dual: Dual, rows: Ints, aim: float, values: KernelValues, monitor: Monitor
+    ) -> tuple[int, bool]:
+        """Optimise these rows. Returns how many moved, and whether the `aim` was reached."""
+        size = len(rows)
+        block = self._buffer[: size * size].reshape(size, size)
+        if size != len(self._buffered) or (rows != self._buffered).any():
+            self._buffered = rows[:0]  # in case it is stopped half-way
+            values.block(self._rows[rows], block, monitor)
+            self._buffered = rows
+        part = take(dual, rows)
+        reached = solve_block(block, part, aim, (30 if self._rough else 3000) * size * (size + 50), monitor)
+        change = part.beta - dual.beta[rows]
+        moved = change.nonzero()[0]
+        dual.beta[rows] = part.beta
+        if size == len(self._rows):
+            dual.gradient[:] = part.gradient
+        else:
+            pushes = values.times(self._rows[rows[moved]], self._rows, change[moved, None], monitor)
+            np.subtract(dual.gradient, pushes[:, 0], out=dual.gradient)
+        return len(moved), reached
+
+    def _start(self, costs: Floats, near: Sequence[Solution]) -> Dual:
         """Multipliers and scores are linear in each other, so a blend needs no kernel values."""
         y = self._signs
+        dual = at_zero(y, np.array(costs, dtype=float))
         if not near:
-            return np.zeros(len(y)), y.copy()
+            return dual
         shares = blend(near, costs)
+        if len(near) == 1 and shares[0] > 1 and not (near[0].multipliers >= near[0].costs)[costs > 0].any():
+            shares = [1.0]  # no row is at its bound, so higher costs change nothing
         multipliers = np.dot(shares, [each.multipliers for each in near])
-        sums = np.dot(shares, [y * each.margins - each.boundary.b for each in near])
-        return y * np.where(multipliers > costs * (1 - 1e-12), costs, multipliers), y - sums
+        dual.beta[:] = y * np.where(multipliers > costs * (1 - 1e-12), costs, multipliers)
+        dual.gradient[:] = y - np.dot(shares, [y * each.margins - each.boundary.b for each in near])
+        return dual
 
-    def _choose(
-        self, rising: Floats, falling: Floats, moved: int, random: np.random.Generator
-    ) -> tuple[Ints, bool]:
-        """The next block's rows, and whether they are all the rows."""
-        count = len(rising)
-        free = np.flatnonzero(rising == falling)
-        if count <= max(_ONE_BLOCK, min(1.5 * len(free), LARGEST_BLOCK)):
-            return np.arange(count), True
-        kept = LARGEST_BLOCK // 2
-        if len(free) > kept:
-            by_slope = free[np.argsort(rising[free])]
-            free = np.concatenate([by_slope[: kept // 2], by_slope[-kept // 2 :]])
-        most = min(int(_FRESH + 0.2 * len(free) + count // 200), LARGEST_BLOCK // 4, count // 3)
-        fresh = min(most, 60 + 2 * moved)  # classes that are far apart need only small blocks
-        chosen = np.zeros(count, dtype=bool)
-        chosen[free] = True
-        chosen[[rising.argmax(), falling.argmin()]] = True
-        # The worst violators lie side by side, and one step cures them all. Chance spreads the picks.
-        level = rising[free].mean() if len(free) else (rising.max() + falling.min()) / 2
-        for excess in (rising - level, level - falling):
-            rows = np.flatnonzero((excess > 0) & ~chosen)
-            if len(rows) > fresh:
-                rows = rows[np.argpartition(-excess[rows] * random.random(len(rows)) ** 32, fresh)[:fresh]]
-            chosen[rows] = True
-        return np.flatnonzero(chosen), False
-
-    def _objectives(self, beta: Floats, gradient: Floats, costs: Floats) -> tuple[float, float, float, float]:
-        """The intercept, ‖w‖², and the primal and dual objectives."""
-        y = self._signs
-        free = (beta != 0) & (np.abs(beta) < costs)
-        if free.any():
-            b = gradient[free].mean()
-        else:
-            b = (
-                gradient[beta < np.maximum(y * costs, 0)].max()
-                + gradient[beta > np.minimum(y * costs, 0)].min()
-            )
-            b /= 2
-        norm_squared = max(float(beta @ (y - gradient)), 0.0)
-        primal = norm_squared / 2 + costs @ np.maximum(y * (gradient - b), 0)
-        return float(b), norm_squared, float(primal), float(y @ beta - norm_squared / 2)
-
-    def _gap(self, beta: Floats, gradient: Floats, costs: Floats) -> float:
-        _, _, primal, dual = self._objectives(beta, gradient, costs)
-        return (primal - dual) / primal
-
-    def _solution(self, beta: Floats, gradient: Floats, costs: Floats, converged: bool) -> Solution:
-        b, norm_squared, primal, dual = self._objectives(beta, gradient, costs)
-        support = beta != 0
-        boundary = Expansion(self._kernel, self._points[support], beta[support], b)
-        margins = 1 - self._signs * (gradient - b)
-        return Solution(boundary, np.abs(beta), costs, margins, norm_squared, primal, dual, dual, converged)
+    def _solution(self, dual: Dual, now: Standing, costs: Floats, converged: bool) -> Solution:
+        support = dual.beta.nonzero()[0]
+        return Solution(
+            boundary=Expansion(self._kernel, self._points[self._rows[support]], dual.beta[support], now.b),
+            multipliers=np.abs(dual.beta),
+            costs=costs,
+            margins=1 - self._signs * (dual.gradient - now.b),
+            norm_squared=now.norm_squared,
+            primal=now.primal,
+            dual=now.dual,
+            objective=now.dual,
+            converged=converged,
+        )

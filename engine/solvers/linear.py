@@ -13,11 +13,18 @@ from engine.core.arrays import Bools, Floats
 from engine.core.boundaries import Plane
 from engine.core.monitor import SILENT, Monitor
 from engine.core.threads import blocks
-from engine.solvers.interior import Optimum, solve_hinge
+from engine.solvers.interior import Hinge, Optimum, solve_hinge
+from engine.solvers.proof import prove
 from engine.solvers.smoothed import guess
 from engine.solvers.solution import Solution, blend
 
-_GAP = 1e-10
+GAP = 1e-10  # the last steps are cheap, and the support vectors are only clear once they are taken
+ROUGH_GAP = 1e-3
+
+
+def is_direct(count: int, width: int) -> bool:
+    """Whether a problem is solved sooner on all its rows than by finding those near the margin."""
+    return count < 580 + 3 * width or count * (width + 20) ** 2 < 5e6
 
 
 class LinearSolver:
@@ -26,10 +33,12 @@ class LinearSolver:
     The weight of a column that has width is then u − v with u, v ≥ 0, and the problem stays convex.
     """
 
-    def __init__(self, points: Floats, signs: Floats, box: tuple[Floats, Floats] | None = None) -> None:
+    def __init__(
+        self, points: Floats, signs: Floats, box: tuple[Floats, Floats] | None = None, rough: bool = False
+    ) -> None:
         count, features = points.shape
         y = signs[:, None]
-        self._signs = signs
+        self._signs, self._rough = signs, rough
         self._centre = points[0] + (points[:: 1 + count // 1000] - points[0]).mean(axis=0)
         self._wide = np.zeros(features, dtype=bool) if box is None else (box[0] < box[1]).any(axis=0)
         k = int(self._wide.sum())
@@ -57,32 +66,20 @@ class LinearSolver:
         rows, signs, paid = self._rows, self._signs, costs
         if not used.all():
             rows, signs, paid = rows[used], signs[used], costs[used]
-        # The last steps are cheap, and the support vectors are only clear once they are taken.
-        gap = min(gap or _GAP, _GAP)
+        gap = ROUGH_GAP if self._rough else min(gap or GAP, GAP)
         few = 40 + int(1.5 * rows.shape[1])
         thetas = [self._theta(each.boundary) for each in near if isinstance(each.boundary, Plane)]
         start = np.average(thetas, axis=0, weights=blend(near, costs)) if thetas else None
-        if len(rows) < 500 + 2 * few:
-            optimum = solve_hinge(rows, paid, self._bounded, start, gap, monitor)
+        if is_direct(*rows.shape):
+            problem = Hinge(rows.T.copy(), np.array(paid, dtype=float), self._bounded)
+            optimum = solve_hinge(problem, np.empty(0) if start is None else start, gap, monitor)
         else:
             optimum = self._by_working_set(rows, signs, paid, start, few, gap, monitor)
         multipliers = np.zeros(len(costs))
         multipliers[used] = optimum.multipliers
         plane = self._plane(optimum.theta)
         margins = self._rows @ self._theta(plane, optimum.theta[-1])
-        # At a high C, a row that rounding leaves a hair inside the margin is dear. A stretch cures it.
-        nearest = margins[multipliers < costs].min(initial=1)
-        if 1 - 1e-4 < nearest < 1:
-            stretched = Plane(plane.w / nearest, plane.b / nearest), margins / nearest
-            plane, margins = min(
-                (plane, margins), stretched, key=lambda each: _primal(each[0], each[1], costs)
-            )
-        norm_squared = float(plane.w @ plane.w)
-        primal = _primal(plane, margins, costs)
-        # Checked against the rows themselves. Rounding of a margin costs its row's C times as much.
-        converged = optimum.converged and primal - optimum.bound <= 1e-6 * primal + 1e-13 * costs.sum()
-        dual = min(optimum.bound, primal)
-        return Solution(plane, multipliers, costs, margins, norm_squared, primal, dual, primal, converged)
+        return proven(plane, multipliers, costs, margins, optimum.bound, optimum.converged)
 
     def _by_working_set(
         self,
@@ -131,13 +128,9 @@ class LinearSolver:
         groups = groups[groups.any(axis=1)]
         totals = groups.sum(axis=1)
         means = groups @ rows / totals[:, None]
+        columns = np.vstack([rows[working], means]).T.copy()
         part = solve_hinge(
-            np.vstack([rows[working], means]),
-            np.append(costs[working], totals),
-            self._bounded,
-            near,
-            gap,
-            monitor,
+            Hinge(columns, np.append(costs[working], totals), self._bounded), near, gap, monitor
         )
         count = int(working.sum())
         multipliers = part.multipliers[count:] / totals @ groups
@@ -156,5 +149,20 @@ class LinearSolver:
         return np.concatenate([np.maximum(wide, 0), np.maximum(-wide, 0), plane.w[~self._wide], [intercept]])
 
 
-def _primal(plane: Plane, margins: Floats, costs: Floats) -> float:
-    return float(plane.w @ plane.w / 2 + costs @ np.maximum(1 - margins, 0))
+def proven(
+    plane: Plane, multipliers: Floats, costs: Floats, margins: Floats, dual: float, converged: bool
+) -> Solution:
+    """The solution, with its objective checked against `margins`, which it takes over."""
+    norm_squared = float(plane.w @ plane.w)
+    proof = prove(margins, np.array(multipliers), np.array(costs, dtype=float), norm_squared, dual, converged)
+    return Solution(
+        boundary=Plane(plane.w * proof.stretch, plane.b * proof.stretch),
+        multipliers=multipliers,
+        costs=costs,
+        margins=margins,
+        norm_squared=proof.norm_squared,
+        primal=proof.primal,
+        dual=proof.dual,
+        objective=proof.primal,
+        converged=proof.converged,
+    )

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
-from engine.core.errors import CancelledError
+from engine.core.errors import CancelledError, InputError
 from engine.core.kernels import Kernel
 from engine.core.monitor import SILENT, Monitor
+from engine.solvers import feasibility
 from engine.solvers.dense import factorise, gram
 from engine.solvers.neighbours import nearest
 from engine.solvers.svm import svm_solver
@@ -122,12 +123,12 @@ def test_warm_starts_and_zero_costs_change_nothing(kernel):
         np.testing.assert_allclose(warm.margins, signs * alone.boundary.values(points), atol=0.01)
 
 
-@pytest.mark.parametrize("kernel", [Kernel(), Kernel("rbf", 0.3)])
-def test_solvers_report_progress_and_can_be_cancelled(kernel):
-    dataset, seen = blobs(2000), []
+@pytest.mark.parametrize(("kernel", "rows"), [(Kernel(), 100_000), (Kernel("rbf", 0.3), 2000)])
+def test_solvers_report_progress_and_can_be_cancelled(kernel, rows):
+    dataset, seen = blobs(rows), []
     solver = svm_solver(dataset.cells.mode, 2.0 * dataset.labels - 1, kernel)
     with pytest.raises(CancelledError):
-        solver.solve(np.ones(2000), Monitor(lambda: len(seen) > 2, lambda fraction, _: seen.append(fraction)))
+        solver.solve(np.ones(rows), Monitor(lambda: len(seen) > 2, lambda fraction, _: seen.append(fraction)))
     assert len(seen) == 3
 
 
@@ -188,3 +189,13 @@ def test_a_curved_boundary_carries_small_uncertainty_to_first_order(name):
         [pair.scores.low, pair.scores.high], [corners.min(axis=0), corners.max(axis=0)], atol=3e-7
     )
     assert (pair.scores.high - pair.scores.low).max() > 1e-4
+
+
+def test_a_linear_programme_that_fails_at_every_tolerance_is_a_message(monkeypatch):
+    def overflow(*_, **__):
+        raise ArithmeticError
+
+    monkeypatch.setattr(feasibility.solvers, "conelp", overflow)
+    dataset = blobs(20)
+    with pytest.raises(InputError, match="could not be computed"):
+        feasibility.separate(dataset.cells, 2.0 * dataset.labels - 1, 0.5, SILENT)

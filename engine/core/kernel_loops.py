@@ -1,0 +1,164 @@
+"""Kernel values in compiled tiles: the product and its function stay in the core's nearest cache.
+
+`left` (n, d) and `right` (m, d) are the factors of a `KernelMatrix`. `power` is what becomes of their
+product: it is raised to that power, or is the exponent of 2 if `power` is negative.
+"""
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints
+from engine.core.compiled import compiled
+
+_WIDTH = 128
+_HEIGHT = 16
+_ROUNDER = 1.5 * 2.0**52  # adding it rounds to an integer, which is left in the lowest bits
+# The polynomial that is within 1e-15 of 2^x on [−½, ½], from its highest term down.
+_NODES = np.cos(np.linspace(0, np.pi, 10)) / 2
+_SERIES = (*np.polyfit(_NODES, np.expm1(_NODES * np.log(2)) / _NODES, 9).tolist(), 1.0)
+
+
+@compiled
+def fill(left: Floats, right: Floats, down: Ints, across: Ints, power: int, out: Floats) -> None:
+    """out[i, j] = K[down[i], across[j]]."""
+    depth = _padded(left.shape[1])
+    panel, strip, tile = np.zeros(depth * _WIDTH), np.zeros(_HEIGHT * depth), np.empty(_HEIGHT * _WIDTH)
+    for column in range(0, len(across), _WIDTH):
+        width = _pack_columns(right, across[column : column + _WIDTH], panel)
+        for row in range(0, len(down), _HEIGHT):
+            height = _evaluate(left, down[row : row + _HEIGHT], panel, width, power, strip, tile)
+            for i in range(height):
+                source, target = tile[i * _WIDTH :], out[row + i, column:]
+                for j in range(width):
+                    target[j] = source[j]
+
+
+@compiled
+def weighted_sums(
+    left: Floats, right: Floats, down: Ints, across: Ints, power: int, weights: Floats
+) -> Floats:
+    """Σᵢ weights[i, :]·K[down[i], j] for each j in `across`, as (across, k). `weights` is (down, k)."""
+    depth, outputs = _padded(left.shape[1]), weights.shape[1]
+    panel, strip, tile = np.zeros(depth * _WIDTH), np.zeros(_HEIGHT * depth), np.zeros(_HEIGHT * _WIDTH)
+    sums, shares = np.empty((len(across), outputs)), np.zeros(_padded(outputs) * _HEIGHT)
+    for column in range(0, len(across), _WIDTH):
+        width = _pack_columns(right, across[column : column + _WIDTH], panel)
+        totals = np.zeros(_padded(outputs) * _WIDTH)
+        for row in range(0, len(down), _HEIGHT):
+            height = _evaluate(left, down[row : row + _HEIGHT], panel, width, power, strip, tile)
+            if outputs == 1:
+                for i in range(height):
+                    weight, values = weights[row + i, 0], tile[i * _WIDTH :]
+                    for j in range(_WIDTH):
+                        totals[j] += weight * values[j]
+                continue
+            for k in range(outputs):
+                for i in range(_HEIGHT):
+                    shares[k * _HEIGHT + i] = weights[row + i, k] if i < height else 0.0
+            _add_product(shares, tile, totals, outputs, _HEIGHT, width)
+        for j in range(width):
+            for k in range(outputs):
+                sums[column + j, k] = totals[k * _WIDTH + j]
+    return sums
+
+
+@compiled
+def from_products(products: Floats, squares: Floats, first: int, gamma: float, power: int) -> None:
+    """Turn rows of xᵢ·xⱼ, from row `first` on, into RBF or polynomial values in place. `squares` is xᵢ·xᵢ."""
+    unit = gamma / np.log(2.0)
+    for i in range(len(products)):
+        line, own = products[i], squares[first + i]
+        if power < 0:
+            for j in range(len(line)):
+                line[j] = _exp2(unit * (2 * line[j] - own - squares[j]))
+        else:
+            for j in range(len(line)):
+                line[j] = _raised(gamma * line[j] + 1, power)
+
+
+@compiled
+def _padded(count: int) -> int:
+    return (count + 3) // 4 * 4
+
+
+@compiled
+def _pack_columns(points: Floats, rows: Ints, panel: Floats) -> int:
+    for j in range(len(rows)):
+        point = points[rows[j]]
+        for k in range(len(point)):
+            panel[k * _WIDTH + j] = point[k]
+    return len(rows)
+
+
+@compiled
+def _evaluate(
+    left: Floats, rows: Ints, panel: Floats, width: int, power: int, strip: Floats, tile: Floats
+) -> int:
+    """Write the values between `rows` and the panel's points into the tile."""
+    depth = _padded(left.shape[1])
+    for i in range(len(rows)):
+        point, target = left[rows[i]], strip[i * depth :]
+        for k in range(len(point)):
+            target[k] = point[k]
+    for t in range(_HEIGHT * _WIDTH):
+        tile[t] = 0.0
+    _add_product(strip, panel, tile, len(rows), depth, width)
+    if power < 0:
+        for t in range(len(rows) * _WIDTH):
+            tile[t] = _exp2(tile[t])
+    elif power != 1:
+        for t in range(len(rows) * _WIDTH):
+            tile[t] = _raised(tile[t], power)
+    return len(rows)
+
+
+@compiled
+def _add_product(a: Floats, b: Floats, out: Floats, height: int, depth: int, width: int) -> None:
+    """out += a @ b, for flat arrays (height, depth) and (depth, _WIDTH) that are padded to fours.
+
+    Sixteen values of `a` stay in registers, so that each load serves four products.
+    """
+    for i in range(0, height, 4):
+        lines = out[i * _WIDTH :]
+        for k in range(0, depth, 4):
+            corner, columns = i * depth + k, b[k * _WIDTH :]
+            a0, a1 = _four(a, corner, 1), _four(a, corner + depth, 1)
+            a2, a3 = _four(a, corner + 2 * depth, 1), _four(a, corner + 3 * depth, 1)
+            for j in range((width + 31) // 32 * 32):
+                column = _four(columns, j, _WIDTH)
+                lines[j] = _plus_dot(lines[j], a0, column)
+                lines[j + _WIDTH] = _plus_dot(lines[j + _WIDTH], a1, column)
+                lines[j + 2 * _WIDTH] = _plus_dot(lines[j + 2 * _WIDTH], a2, column)
+                lines[j + 3 * _WIDTH] = _plus_dot(lines[j + 3 * _WIDTH], a3, column)
+
+
+@compiled
+def _four(values: Floats, start: int, stride: int) -> tuple[float, ...]:
+    return values[start], values[start + stride], values[start + 2 * stride], values[start + 3 * stride]
+
+
+@compiled
+def _plus_dot(total: float, a: tuple[float, ...], b: tuple[float, ...]) -> float:
+    return total + a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
+
+
+@compiled
+def _exp2(x: float) -> float:
+    """2^x for x ≤ 0, in steps that can be vectorised. Rounding can make far points' exponents positive."""
+    x = -500.0 if x < -500.0 else x
+    x = 0.0 if x > 0.0 else x
+    rounded = np.float64(x + _ROUNDER)
+    fraction = x - (rounded - _ROUNDER)
+    value = _SERIES[0]
+    for term in range(1, len(_SERIES)):
+        value = value * fraction + _SERIES[term]
+    return value * np.int64((rounded.view(np.int64) + 1023) << 52).view(np.float64)
+
+
+@compiled
+def _raised(base: float, power: int) -> float:
+    """base^power for a power below 16, without a loop whose length depends on it."""
+    value = 1.0
+    for bit in range(4):
+        value = value * base if power >> bit & 1 else value
+        base *= base
+    return value
