@@ -21,7 +21,7 @@ from engine.core.monitor import Monitor
 F = TypeVar("F", bound=Callable[..., Any])
 
 NO_MONITOR: Any = None
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def compiled(function: F) -> F:
@@ -40,7 +40,7 @@ def either_way(function: F) -> F:
     Small problems run it compiled, with `NO_MONITOR`. Large ones run it interpreted, where it
     can be stopped and its long steps use every core.
     """
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    return register_jitable(**_OPTIONS)(function)
 
 
 def when_compiled(interpreted: Callable[..., Any]) -> Callable[[F], F]:

@@ -114,7 +114,7 @@ class _KeptValues(KernelValues):
 
 def computed_values(points: Floats, kernel: Kernel) -> KernelValues:
     matrix = kernel.between(points, points)
-    left, right = (np.require(factor, float, "CW") for factor in (matrix.left, matrix.right))
+    left, right = (np.require(factor, float, ["C", "W"]) for factor in (matrix.left, matrix.right))
     return KernelValues(Source(left, right, kernel.power, _NOTHING, np.arange(0)), _is_too_large(matrix))
 
 

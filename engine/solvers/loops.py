@@ -1,10 +1,13 @@
 """Compiled linear algebra for vectors and small matrices, where a call to BLAS costs more than the work."""
 
+from typing import Any
+
 import numpy as np
 
 from engine.core.arrays import Floats
 from engine.core.compiled import compiled, reducing
 
+_ZERO: Any = np.intp(0)  # numba compiles a function anew for each literal that it is given
 _STRETCH = 512  # of a long inner product: short enough for all its vectors to stay in the cache
 
 
@@ -80,7 +83,7 @@ def small_gram(vectors: Floats, weights: Floats) -> Floats:
                 for t in range(size):
                     target[t] = source[t] * shares[t]
             for j in range(0, i + 1, 4):
-                _sixteen_dots(weighted, np.int64(0), vectors, j, start, size, tile)
+                _sixteen_dots(weighted, _ZERO, vectors, j, start, size, tile)
                 for row in range(height):
                     for column in range(min(4, count - j)):
                         product[i + row, j + column] += tile[row, column]
@@ -93,7 +96,7 @@ def small_cholesky(matrix: Floats, lower: Floats) -> bool:
     size, tile = len(matrix), np.empty((4, 4))
     for left in range(0, size, 4):
         for top in range(left, size, 4):
-            _sixteen_dots(lower, top, lower, left, np.int64(0), left, tile)
+            _sixteen_dots(lower, top, lower, left, _ZERO, left, tile)
             for j in range(left, min(left + 4, size)):
                 for i in range(max(top, j), min(top + 4, size)):
                     rest = matrix[i, j] - tile[i - top, j - left]

@@ -36,7 +36,7 @@ def at_zero(signs: Floats, costs: Floats) -> Dual:
 @compiled
 def _ordered(value: float) -> int:
     """An integer that is ordered as the value is. Unlike floats, their maximum can be vectorised."""
-    bits = np.float64(value).view(np.int64)
+    bits = int(np.float64(value).view(np.int64))
     return bits ^ (bits >> 63 & 0x7FFF_FFFF_FFFF_FFFF)
 
 
