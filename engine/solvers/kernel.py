@@ -21,7 +21,7 @@ from engine.solvers.solution import Solution, blend
 
 TOLERANCE = 1e-3  # libsvm's
 EXACT = 1e-7  # a problem of one block is solved this well at little cost
-ROUGH = 0.15
+ROUGH = 0.08
 ONE_BLOCK = 600
 
 
