@@ -29,6 +29,8 @@ def _start(argv: list[str]) -> int:
 
     if argv and argv[0] in (*cli.COMMANDS, "-h", "--help", "--version"):
         return cli.run(argv)
+    if argv == ["--compile"]:
+        return cli.compile_solvers()
     from gui.app import run_window
 
     return run_window(argv)

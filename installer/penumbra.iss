@@ -12,7 +12,7 @@ LicenseFile=..\LICENSE
 SetupIconFile=..\build\icon.ico
 UninstallDisplayIcon={app}\penumbra-window.exe
 OutputDir=..\dist
-Compression=lzma2/fast
+Compression=lzma2
 SolidCompression=yes
 
 [InstallDelete]
@@ -30,5 +30,11 @@ Root: HKA; Subkey: "Software\Classes\Penumbra.Project"; ValueType: string; Value
 Root: HKA; Subkey: "Software\Classes\Penumbra.Project\DefaultIcon"; ValueType: string; ValueData: "{app}\penumbra-window.exe,0"
 Root: HKA; Subkey: "Software\Classes\Penumbra.Project\shell\open\command"; ValueType: string; ValueData: """{app}\penumbra-window.exe"" ""%1"""
 
+[UninstallDelete]
+; The solvers' machine code is made after the files are installed.
+Type: filesandordirs; Name: "{app}\_internal"
+Type: dirifempty; Name: "{app}"
+
 [Run]
+Filename: "{app}\penumbra-window.exe"; Parameters: "--compile"; StatusMsg: "Compiling the solvers for this computer..."
 Filename: "{app}\penumbra-window.exe"; Description: "Open Penumbra"; Flags: postinstall nowait skipifsilent

@@ -41,7 +41,7 @@ analysis = Analysis(
     hiddenimports=[*collect_submodules("engine"), *collect_submodules("gui"), *collect_submodules("chardet")],
     excludes=UNUSED_MODULES,
     # numba keeps its machine code only for a function whose source file it can find.
-    module_collection_mode={"engine.solvers.smo": "py"},
+    module_collection_mode={"engine.core": "py", "engine.solvers": "py"},
 )
 used = lambda entries: [entry for entry in entries if not UNUSED_FILES.search(entry[0].replace("\\", "/"))]
 archive = PYZ(analysis.pure)

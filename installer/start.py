@@ -16,6 +16,7 @@ import struct
 import subprocess
 import sys
 import sysconfig
+import zlib
 from pathlib import Path
 
 # Before any definition, because an older Python cannot evaluate their annotations.
@@ -25,7 +26,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
 ROOT = Path(__file__).resolve().parents[1]
 VENV, WHEELS, PINS = ROOT / ".venv", ROOT / "wheels", ROOT / "installer" / "constraints.txt"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-WITHOUT_WINDOW = ("inspect", "fit", "front", "evaluate", "predict", "-h", "--help", "--version")
+WITHOUT_WINDOW = ("inspect", "fit", "front", "evaluate", "predict", "-h", "--help", "--version", "--compile")
 OLDEST_GLIBC = {"linux-x86_64": (2, 28), "linux-aarch64": (2, 39)}
 
 # What Qt loads on Linux: the library, then its package for apt and for dnf.
@@ -164,11 +165,21 @@ def install(extras: list[str]) -> None:
     offline = ["--no-index", "--find-links", WHEELS] if any(WHEELS.glob("*.whl")) else []
     say(f"Installing the pinned packages{' from wheels/' if offline else ''}. This happens once ...")
     pip(PYTHON, "install", *offline, *needed)
-    run(PYTHON, "-m", "compileall", "-q", "engine", "gui", failure="The source could not be compiled.")
-    run(PYTHON, "-c", "import engine.solvers.smo", failure="The kernel solver could not be compiled.")
     # Extras that were installed under other pins have to be installed again.
     kept = present if pins <= present else set()
     record.write_text("\n".join(sorted({*needed, *pins, *kept})), encoding="utf-8")
+
+
+def compile_source() -> None:
+    """At set-up and after an upgrade, so that no fit has to wait for the compiler."""
+    sources = sorted(path for room in ("core", "solvers") for path in (ROOT / "engine" / room).glob("*.py"))
+    digest = str(zlib.crc32(b"".join(path.read_bytes() for path in (PINS, *sources))))
+    record = VENV / "compiled.txt"
+    if record.exists() and record.read_text(encoding="utf-8") == digest:
+        return
+    run(PYTHON, "-m", "compileall", "-q", "engine", "gui", failure="The source could not be compiled.")
+    run(PYTHON, "main.py", "--compile", failure="The solvers could not be compiled.")
+    record.write_text(digest, encoding="utf-8")
 
 
 def gather(extras: list[str]) -> None:
@@ -220,6 +231,7 @@ def main(argv: list[str]) -> int:
         gather(rest)
         return 0
     install({"--setup": rest, "--test": ["test"]}.get(first, []))
+    compile_source()
     if first not in WITHOUT_WINDOW:
         install_qt_libraries()
     if first == "--setup":

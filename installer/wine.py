@@ -157,6 +157,8 @@ def make_prefix() -> None:
     # With no debugger, a crash ends the program and does not wait on a dialog.
     debugging = r"HKLM\Software\Microsoft\Windows NT\CurrentVersion\AeDebug"
     windows("reg", "add", debugging, "/v", "Debugger", "/d", "", "/f")
+    # Wine would call a folder such as .libs hidden, which Windows does not, and Inno Setup would skip it.
+    windows("reg", "add", r"HKCU\Software\Wine", "/v", "ShowDotFiles", "/d", "Y", "/f")
     wineserver("--wait")
     fetch_from_conda(WORK / "icu", f"icu={wine_libraries.ICU_VERSION}")
     qt = max((PROJECT / "wheels").glob("[Pp]y[Ss]ide6_[Ee]ssentials-*.whl"), key=os.path.getmtime)
@@ -192,12 +194,20 @@ def check_bundle() -> None:
     expect_minus_signs(windows(PROJECT / "dist/penumbra/penumbra.exe", *FIT))
 
 
+def files_in(folder: Path) -> set[Path]:
+    """Without the caches that running a program leaves."""
+    files = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(folder) for path in files}
+
+
 def check_installer() -> None:
     installers = list((PROJECT / "dist").glob("penumbra-*.exe"))
     expect(bool(installers), "there is no installer, which the bundle step makes")
     windows(max(installers, key=os.path.getmtime), "/VERYSILENT", "/SUPPRESSMSGBOXES")
     users = PREFIX / "drive_c" / "users"
     program = next(users.glob("*/AppData/Local/Programs/Penumbra/penumbra.exe"))
+    lost = files_in(PROJECT / "dist" / "penumbra") - files_in(program.parent)
+    expect(not lost, f"the installer left out {', '.join(sorted(map(str, lost)))}")
     opener = windows("reg", "query", r"HKCU\Software\Classes\Penumbra.Project\shell\open\command")
     expect("penumbra-window.exe" in opener, "projects do not open with Penumbra")
     expect(any(users.rglob("Penumbra.lnk")), "the Start menu has no entry")

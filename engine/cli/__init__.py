@@ -40,6 +40,16 @@ def run(argv: Sequence[str]) -> int:
     return DONE if answer.get("status", "ok") == "ok" else NO_MODEL
 
 
+def compile_solvers() -> int:
+    """For set-up. Machine code suits one processor, so it cannot be shipped; a first fit would make it."""
+    terminal.prepare_streams()
+    terminal.show(["Compiling the solvers for this computer. This happens once ..."], sys.stderr)
+    from engine.solvers.warm import compile_all
+
+    compile_all()
+    return DONE
+
+
 def _parsed(argv: Sequence[str]) -> Namespace:
     try:
         return parser().parse_args(argv)

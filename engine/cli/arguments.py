@@ -13,7 +13,8 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="penumbra",
         description="Classify measurements with their uncertainty.",
-        epilog="“penumbra [FILE]” opens the window. “penumbra --self-test” checks the installation.",
+        epilog="“penumbra [FILE]” opens the window. “penumbra --self-test” checks the installation. "
+        "“penumbra --compile” compiles the solvers, which a first fit would otherwise wait for.",
     )
     top.add_argument("--version", action="version", version=f"Penumbra {VERSION}")
     commands = top.add_subparsers(dest="command", required=True)

@@ -14,6 +14,8 @@ if [ "$here" != "$(cd "$data" && pwd -P)/penumbra-app" ]; then
     rm -rf "$target"
     mv "$target.new" "$target"
 fi
+# Should this fail, the first fit compiles them.
+"$target/penumbra" --compile || true
 ln -sf "$target/penumbra" "$HOME/.local/bin/penumbra"
 cp "$target/penumbra.svg" "$data/icons/hicolor/scalable/apps/penumbra.svg"
 
