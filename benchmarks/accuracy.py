@@ -19,7 +19,8 @@ from engine.core.evaluation import Evaluation
 from engine.core.monitor import SILENT
 from engine.core.results import Request
 from engine.files.reading.tables import read_table
-from engine.models.training import Training, train
+from engine.models.pairwise import Training
+from engine.models.training import train
 
 _MEMBERSHIPS: dict[str, dict[str, object]] = {
     "Ordinary SVM": {"membership": "none"},
@@ -103,7 +104,7 @@ def memberships(seed: int) -> None:
                 for result in results_along(
                     Training(seen, Request("fuzzy", {"kernel": "rbf", **settings})), _COSTS, SILENT
                 ):
-                    lean = result.voter.predict(unseen.cells).lean
+                    lean = result.fitted.lean(unseen.cells)
                     scores.append(
                         balanced_accuracy(unseen.labels, lean)
                         if "10:1" in name
@@ -155,7 +156,7 @@ def uncertain(seed: int) -> None:
             figures = [
                 [
                     run.metrics["accuracy"][0],
-                    *run.decided(0.8),
+                    *run.decided(run.decision),
                     *(error_at_share(run, share) for share in shares),
                 ]
                 for run in runs

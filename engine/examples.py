@@ -76,7 +76,16 @@ EXAMPLES = (
         "Two triangular features. Watch a particle swarm find the plane.",
         _paper_table,
         "uncertain",
-        {"objective": "soft", "alpha": 0.8, "scale": "none"},
+        {
+            "objective": "soft",
+            "alpha": 0.8,
+            "scale": "none",
+            "confidence": 0.0,
+            "particles": 12,
+            "max_speed": 0.08,
+            "iterations": 150,
+        },
+        tab="Swarm",
     ),
     Example(
         "Tumours with standard errors",

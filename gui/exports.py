@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.analysis.sheets import boundary, rows, summaries
-from engine.core.boundaries import Plane
+from engine.analysis.validation import evaluation_rule
 from engine.core.columns import Sheet
 from engine.files.export import clipboard_text
 from engine.files.table_export import write_table
@@ -30,17 +30,18 @@ def available_sheets(document: Document) -> dict[str, Maker | None]:
     searches = [
         each for each in project.searches if result and each.classes == result.pairs[document.pair].classes
     ]
-    alpha = document.evaluation_alpha if project.evaluations else 1
     return {
-        "Hyperplane": usable and partial(boundary.hyperplane_sheet, usable[0].voter),
+        "Hyperplane": usable and partial(boundary.hyperplane_sheet, usable[0].fitted),
         "Memberships": usable and partial(rows.membership_sheet, *usable),
         "Support vectors": usable and partial(rows.support_sheet, *usable),
-        "Flagged samples": usable and partial(rows.flagged_sheet, *usable),
+        "Flagged samples": partial(rows.flagged_sheet, *usable)
+        if usable and usable[0].decision.screening
+        else None,
         "Pareto front": partial(summaries.front_sheet, project.front) if project.front else None,
         "Swarm history": partial(summaries.search_sheet, searches, result.dataset.features)
         if searches and result
         else None,
-        "Evaluation": partial(summaries.evaluation_sheet, project.evaluations, alpha)
+        "Evaluation": partial(summaries.evaluation_sheet, project.evaluations, evaluation_rule(project))
         if project.evaluations
         else None,
         "Predictions": None if predictions is None else lambda: predictions,
@@ -89,17 +90,17 @@ def _copy_sheet(document: Document, make: Maker) -> None:
 def _equations(document: Document) -> dict[str, Callable[[], object] | None]:
     titles, shown = ("Spreadsheet formula", "LaTeX equation"), document.shown
     rule = shown and shown[0].pairs[shown[1]].rule
-    if not shown or not rule or not isinstance(plane := rule.boundary, Plane):
+    if not shown or not rule or (plane := shown[0].fitted.plane(shown[1])) is None:
         return dict.fromkeys(titles)
-    dataset = shown[0].dataset
+    dataset, terms = shown[0].dataset, shown[0].fitted.recipe.terms.names
     meaning = f"Copied. A positive value means “{dataset.classes[rule.positive]}”."
-    columns = f" Row 2 must hold, from column A on: {', '.join(dataset.features)}."
+    columns = f" Row 2 must hold, from column A on: {', '.join(terms)}."
     return {
         titles[0]: partial(
             saving.copy_text, document, lambda _: boundary.spreadsheet_formula(plane), meaning + columns
         ),
         titles[1]: partial(
-            saving.copy_text, document, lambda _: boundary.latex_equation(plane, dataset.features), meaning
+            saving.copy_text, document, lambda _: boundary.latex_equation(plane, terms), meaning
         ),
     }
 

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analysis.compromise import best_compromise, pin_of
 from engine.analysis.report import report_sections
-from engine.analysis.screening import threshold_score
+from engine.analysis.validation import evaluation_rule
+from engine.core.decision import DecisionRule
 from engine.core.monitor import Monitor
 from engine.core.project import Project
 from engine.files.disk import write_bytes
@@ -42,14 +43,14 @@ def write_report(document: Document, path: Path) -> None:
     project, pair, title = document.project.for_pair(document.pair), document.pair, document.title
     if difference(project.evaluation_basis, project.result_basis):
         project = replace(project, evaluations=(), tuning=None)
-    alpha = document.evaluation_alpha if project.evaluations else 1.0
+    rule = evaluation_rule(project) if project.evaluations else DecisionRule()
     outdated = document.outdated(project.result_basis)
     predictions = None if document.opened_model else document.predictions
-    figures, images = _figures(project, pair, alpha), list[tuple[str, str, QImage]]()
+    figures, images = _figures(project, pair, rule), list[tuple[str, str, QImage]]()
 
     def write(target: Path, monitor: Monitor) -> None:
         pictures = [(section, caption, png_bytes(image)) for section, caption, image in images]
-        page = render_report(title, report_sections(project, pair, alpha, pictures, outdated, predictions))
+        page = render_report(title, report_sections(project, pair, rule, pictures, outdated, predictions))
         write_bytes(target, _pdf(page, title, monitor) if target.suffix.lower() == ".pdf" else page.encode())
 
     def draw_next(ready: tuple[str, Figure] | None) -> None:
@@ -85,12 +86,12 @@ def _prepared(figure: F) -> F:
     return figure
 
 
-def _figures(project: Project, pair: int, alpha: float) -> Iterator[tuple[str, Figure]]:
+def _figures(project: Project, pair: int, rule: DecisionRule) -> Iterator[tuple[str, Figure]]:
     result = project.result
     assert result is not None
     decision = _prepared(DecisionPlot(f"Decision plot: {result.pair_name(pair)}"))
-    rule = result.pairs[pair].rule
-    threshold = threshold_score(rule, result.settings) if rule and "screening" in result.settings else None
+    own, screening = result.pairs[pair].rule, result.decision.screening
+    threshold = own.threshold(screening) if own and screening else None
     decision.show_view(View(result, pair, usual_axes(result, pair), threshold))
     yield "result", decision
     if search := result.pairs[pair].search:
@@ -108,7 +109,7 @@ def _figures(project: Project, pair: int, alpha: float) -> Iterator[tuple[str, F
         (RocPlot, DecidedPlot)[: 1 + project.evaluations[0].triangular] if project.evaluations else ()
     ):
         plot = _prepared(kind())
-        plot.show_evaluations(project.evaluations, alpha)
+        plot.show_evaluations(project.evaluations, rule)
         yield "evaluation", plot
     if project.tuning:
         heat = _prepared(TuningPlot())

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.analysis.front import as_preview
 from engine.core.findings import Status
 from engine.core.front import Front, Pin
 from engine.core.monitor import SILENT, Monitor
 from engine.core.results import Result
-from engine.models.training import Training
+from engine.models.pairwise import Training
 
 FIRST_LEVELS = (0.25, 0.5, 1.0)
 
 
 def solve_at(training: Training, front: Front, alpha: float, w2: float, monitor: Monitor = SILENT) -> Result:
     """The exact two-class result at these settings."""
-    return training.narrowed(front.pair).under({"alpha": alpha, "w2": w2}).run(monitor)
+    return as_preview(training.narrowed(front.pair).under({"alpha": alpha, "w2": w2}).run(monitor), monitor)
 
 
 def pin_of(result: Result, pair: int, front: Front) -> Pin | None:

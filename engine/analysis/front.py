@@ -17,11 +17,14 @@ from engine.core.front import Front, FrontPoint
 from engine.core.monitor import SILENT, Monitor
 from engine.core.results import Request, Result
 from engine.core.threads import single_blas, spread
+from engine.models.assessing import assess
 from engine.models.convex import is_flat, solver_for, weighted_outcome
-from engine.models.registry import changed_settings
+from engine.models.deciding import decision_of
+from engine.models.pairwise import Training
+from engine.models.registry import changed_settings, model_named, needs_chances
 from engine.models.settings import kernel_of
 from engine.models.spec import Weighted, Weighting
-from engine.models.training import Training
+from engine.models.training import calibrate
 from engine.solvers.solution import Solution, Solver
 
 SPAN = (1e-3, 1e3)
@@ -41,22 +44,24 @@ def trace_front(
 
 
 def same_front(then: Request, now: Request) -> bool:
-    """The weights only slide along one front. So does α, unless σ can cut into rows' own degrees."""
-    equal_degrees = now.settings.get("membership", "none") == "none"
-    return changed_settings(then, now) <= ({"w2", "alpha"} if equal_degrees else {"w2"})
+    """Whether the two requests differ only in where they lie on one front."""
+    model = model_named(now.model)
+    slides = set() if model.slides is None else model.slides(model.complete(now.settings))
+    return changed_settings(then, now) <= slides | {"confidence"}
 
 
-def _weighted(training: Training) -> Weighted:
-    if training.model.weighted is None or not training.model.has_front:
+def front_svm(training: Training) -> Weighted:
+    weighted = training.model.as_svm(training.settings)
+    if weighted is None or not training.model.has_front:
         raise InputError(f"The {training.model.title} has no Pareto front.")
-    return training.model.weighted
+    return weighted
 
 
 class _Tracer:
     def __init__(self, training: Training, pair: int, span: tuple[float, float], monitor: Monitor) -> None:
         self._started = time.perf_counter()
         self._settings, self._problem, self._monitor = training.settings, training[pair], monitor
-        weighting = _weighted(training).weigh(self._problem, self._settings, monitor.part(0, 0.05))
+        weighting = front_svm(training).weigh(self._problem, self._settings, monitor.part(0, 0.05))
         keys = training.dataset.keys[np.isin(training.dataset.labels, training.pairs[pair])]
         self._empty = Front(
             training.request, pair, span, keys, weighting.weights, weighting.details, (), np.inf, 0
@@ -103,7 +108,7 @@ class _Tracer:
         free = np.flatnonzero(support & (found.multipliers < found.costs))
         point = FrontPoint(
             cost,
-            0.0 if is_flat(found, self._problem) else found.norm_squared,
+            0.0 if is_flat(found, signs) else found.norm_squared,
             float(weights @ np.maximum(1 - found.margins, 0)),
             (int((support & (signs > 0)).sum()), int((support & (signs < 0)).sum())),
             found.boundary,
@@ -170,13 +175,29 @@ def _solution(point: FrontPoint, weights: np.ndarray, margins: np.ndarray | None
 
 
 def result_at(training: Training, front: Front, place: int, monitor: Monitor = SILENT) -> Result:
-    """A listed point as a two-class result, with no new solve. `training` is the front's own."""
-    point, weighted = front.points[place], _weighted(training)
+    """A listed point as a two-class result, with no new solve and no chances. `training` is the front's own."""
+    point, weighted = front.points[place], front_svm(training)
     pair = training.narrowed(front.pair).under(weighted.at_cost(point.cost))
     problem = pair[0]
     margins = problem.signs * point.boundary.values(problem.cells.mode) if point.margins is None else None
     solution = _solution(point, front.weights, margins)
     outcome = weighted_outcome(
-        weighted, Weighting(front.weights, front.details), solution, problem, pair.settings
+        weighted, Weighting(front.weights, front.details), solution, problem.signs, pair.settings
     )
-    return pair.result([outcome], monitor=monitor)
+    return as_preview(pair.result([outcome]), monitor)
+
+
+def as_preview(result: Result, monitor: Monitor = SILENT) -> Result:
+    """With leans and belief at once. It decides by belief alone until `with_chances` has run."""
+    fitted = replace(result.fitted, decision=replace(result.decision, confidence=0.0))
+    return assess(replace(result, fitted=fitted), monitor)
+
+
+def with_chances(training: Training, front: Front, preview: Result, monitor: Monitor = SILENT) -> Result:
+    """A previewed point of the front, with the chances that its settings ask for."""
+    if not needs_chances(preview.request):
+        return preview
+    pair = training.narrowed(front.pair).under(preview.settings)
+    fitted = replace(preview.fitted, decision=decision_of(preview.request))
+    calibrated = calibrate(pair, replace(preview, fitted=fitted), monitor.part(0, 0.9))
+    return assess(calibrated, monitor.part(0.9, 1))

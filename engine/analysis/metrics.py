@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
-from engine.core.classifier import Prediction
+from engine.core.prediction import Prediction
 
 METRICS = {
     "accuracy": "Accuracy",

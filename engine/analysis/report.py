@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.analysis.compromise import best_compromise
-from engine.analysis.screening import DEGREE_CAVEAT
 from engine.analysis.sheets import boundary, rows, summaries
+from engine.analysis.sheets.verdicts import BELIEF_CAVEAT, DEGREE_CAVEAT, NO, YES
 from engine.core.columns import Sheet
 from engine.core.dataset import counted
+from engine.core.decision import DecisionRule
 from engine.core.project import Project
 from engine.core.report import Section
 from engine.core.results import Result
@@ -18,7 +19,7 @@ _UNTESTED = "This model has not been evaluated. How it does on its own training 
 def report_sections(
     project: Project,
     pair: int,
-    alpha: float,
+    rule: DecisionRule,
     pictures: Sequence[tuple[str, str, bytes]],
     outdated: str | None = None,
     predictions: Sheet | None = None,
@@ -34,17 +35,15 @@ def report_sections(
     findings += [
         f"{outdated} since this model was trained. The report is of the model as it was trained."
     ] * bool(outdated)
-    sections = [
-        Section("Result", [summaries.headline(result), *findings, rows.BELIEF_CAVEAT], figures("result"))
-    ]
+    sections = [Section("Result", [summaries.headline(result), *findings, BELIEF_CAVEAT], figures("result"))]
     if evaluations:
         texts = [
             summaries.method_of(evaluations[0], project.tuning),
             *(each.text for each in evaluations[0].findings),
         ]
         sheets = [
-            summaries.evaluation_sheet(evaluations, alpha),
-            summaries.confusion_sheet(evaluations[0], alpha),
+            summaries.evaluation_sheet(evaluations, rule),
+            summaries.confusion_sheet(evaluations[0], rule),
         ]
         sections += [Section("Evaluation", texts, sheets=sheets), Section("", figures=figures("evaluation"))]
     else:
@@ -100,25 +99,24 @@ def _data_summary(result: Result) -> str:
 
 
 def _boundary(result: Result, pair: int) -> Section:
-    classifier = result.voter
+    classifier = result.fitted
     lines = [
         f"Positive for “{classifier.classes[rule.positive]}”, negative for “{classifier.classes[rule.negative]}”: "
-        + ("no plane" if rule.blind else boundary.equation(classifier, rule, typeset=True))
-        for rule in (classifier.rules if len(classifier.rules) <= 10 else [classifier.rules[pair]])
+        + (boundary.equation(classifier, place, typeset=True))
+        for place, rule in enumerate(classifier.rules)
+        if len(classifier.rules) <= 10 or place == pair
     ]
     return Section("Boundary", lines)
 
 
 def _samples(result: Result, pair: int) -> list[Sheet]:
     everyone = rows.membership_sheet(result, pair)
-    undecided = replace(everyone.take(everyone["verdict"] == "undecided"), title="Too close to call")
+    undecided = replace(everyone.take(everyone["decided"] == NO), title="Too close to call")
     mistaken = (
-        (everyone["class"] != "")
-        & (everyone["verdict"] != "undecided")
-        & (everyone["verdict"] != everyone["class"])
+        (everyone["class"] != "") & (everyone["decided"] == YES) & (everyone["verdict"] != everyone["class"])
     )
     wrong = replace(everyone.take(mistaken), title="Decided and wrong")
-    flagged = rows.flagged_sheet(result, pair) if "screening" in result.settings else None
+    flagged = rows.flagged_sheet(result, pair) if result.decision.screening else None
     return [
         sheet
         for sheet in (undecided, wrong, rows.suspect_sheet(result), flagged, everyone)

@@ -1,27 +1,31 @@
 """Cross-validation and test files. Everything that is learnt is learnt from training rows alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.analysis.folds import FOLDS, make_folds
+from engine.analysis.folds import make_folds
 from engine.analysis.holdout import labelled, predict_unseen
 from engine.analysis.metrics import summarise
 from engine.analysis.tuning import tune
 from engine.core.arrays import Ints
-from engine.core.classifier import Prediction
 from engine.core.dataset import Dataset
+from engine.core.decision import DecisionRule
 from engine.core.errors import InputError
 from engine.core.evaluation import Evaluation
 from engine.core.findings import Finding, Status, overall
+from engine.core.folds import FOLDS
 from engine.core.monitor import SILENT, Monitor
 from engine.core.parameters import Settings
+from engine.core.prediction import joined
+from engine.core.project import Project
 from engine.core.results import Request
 from engine.core.table import NO_CLASS
+from engine.models.deciding import decision_of
 from engine.models.pairs import by_positivity, class_index
 from engine.models.registry import model_named, ordinary
-from engine.models.training import train, verdict_alpha
+from engine.models.training import fit
 
 ORDINARY = "Ordinary SVM"
 
@@ -33,6 +37,15 @@ class Protocol:
     folds: int = FOLDS
     tuned: bool = False
     test: Dataset | None = None
+
+
+def evaluation_rule(project: Project) -> DecisionRule:
+    """The rule by which the project's evaluations are shown: that of their first model, as it is set now."""
+    first = project.evaluations[0]
+    rule = decision_of(project.request_for(first.request.model))
+    return (
+        rule if first.prediction.chances is not None else replace(rule, confidence=first.decision.confidence)
+    )
 
 
 def compare(
@@ -105,7 +118,7 @@ def _evaluate(
         if protocol.tuned:
             tuned.append(tune(seen, own, protocol.folds, step.part(0, 0.95)).best)
             own = replace(own, settings={**own.settings, **tuned[-1]})
-        result = train(seen, own, step.part(0.95 * protocol.tuned, 1))
+        result = fit(seen, own, step.part(0.95 * protocol.tuned, 1))
         if result.status is not Status.OK and result.status not in statuses:
             warning = next(finding for finding in result.findings if finding.code == result.status)
             text = f"{title}, on some training rows: {warning.text} The rows tested there count as undecided."
@@ -113,9 +126,7 @@ def _evaluate(
         statuses.append(result.status)
         parts.append(predict_unseen(result, tested.take(folds == fold), step))
     back = np.argsort(np.argsort(folds, kind="stable"))
-    prediction = Prediction(
-        *(np.concatenate([getattr(part, each.name) for part in parts])[back] for each in fields(Prediction))
-    )
+    prediction = joined(parts).take(back)
     metrics, roc = summarise(tested.labels, prediction, folds, positive)
     return Evaluation(
         title,
@@ -127,7 +138,7 @@ def _evaluate(
         folds,
         tested.keys if protocol.test is None else None,
         prediction,
-        verdict_alpha(request),
+        decision_of(request),
         not tested.cells.is_crisp or bool(np.isnan(tested.cells.mode).any()),
         metrics,
         roc,

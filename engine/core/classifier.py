@@ -1,121 +1,220 @@
-"""A trained model, complete without its training data, and what it says about rows."""
+"""A trained model, complete without its training data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, Frozen, Ints
-from engine.core.boundaries import Boundary, Plane, score_all
+from engine.core.arrays import Floats, Ints
+from engine.core.boundaries import Boundaries, Plane
+from engine.core.boxes import place_boxes
+from engine.core.calibration import Calibration
+from engine.core.decision import DecisionRule
+from engine.core.gaussian import DRAWS
 from engine.core.monitor import SILENT, Monitor
+from engine.core.novelty import Novelty
 from engine.core.parameters import Settings
-from engine.core.scaling import widen_missing
+from engine.core.prediction import Prediction, joined
+from engine.core.recipe import Prepared, Recipe
 from engine.core.sources import FeatureSource
-from engine.core.triangles import Triangles, belief_in_lean
+from engine.core.threads import blocks
+from engine.core.triangles import Triangles, side_by_side
+from engine.core.voting import Ballot, PairRule, degrees
 
-UNDECIDED = "undecided"
-_BLOCK_CELLS = 2_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class PairRule:
-    """The boundary between two classes, in the user's units.
-
-    `reach` is the largest |score| among training rows on the (negative, positive) side. A pair
-    with no plane is `blind`: its boundary is a constant that votes for its larger class.
-    """
-
-    positive: int
-    negative: int
-    boundary: Boundary
-    reach: tuple[float, float]
-    blind: bool = False
-
-    def degrees(self, scores: Floats) -> Floats:
-        return _degrees(scores, *self.reach) * (not self.blind)
-
-
-def _degrees(scores: Floats, negative_reach: Floats | float, positive_reach: Floats | float) -> Floats:
-    """|score| over the reach of its side, capped at 1."""
-    size, reach = np.abs(scores), np.where(scores >= 0, positive_reach, negative_reach)
-    return np.divide(size, reach, out=(size > 0).astype(float), where=size < reach)
-
-
-@dataclass(frozen=True, eq=False)
-class Prediction(Frozen):
-    """Per row: the class it leans to, the belief in that, its degree, and a rank (n, classes)."""
-
-    lean: Ints
-    belief: Floats
-    degree: Floats
-    ranks: Floats
-
-    def decided(self, verdict_alpha: float) -> Bools:
-        # Training puts some rows exactly on the level, and rounding must not decide them.
-        return self.belief >= verdict_alpha - 1e-9
+_BLOCK_CELLS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """`settings` hold no `auto`. `ranges` is each feature's training minimum, median and maximum."""
+    """Every method takes `cells` (n, features) in the user's units, with NaN for a blank.
+
+    `settings` are a record of the fit, with no `auto` left. `ranges` is each feature's training minimum,
+    median and maximum. `fitted_rules` are the boundaries as trained, and `rules` as the costs move them.
+    `scatter` is the pooled scatter of replicates, if training had any.
+    """
 
     model: str
     settings: Settings
     features: tuple[str, ...]
-    classes: tuple[str, ...]
-    rules: tuple[PairRule, ...]
+    sources: tuple[FeatureSource, ...]
     ranges: Triangles
-    sources: tuple[FeatureSource, ...] = ()
-    class_column: str = "class"
+    class_column: str
+    classes: tuple[str, ...]
+    recipe: Recipe
+    fitted_rules: tuple[PairRule, ...]
+    decision: DecisionRule
+    calibration: Calibration | None = None
+    novelty: Novelty | None = None
+    scatter: Floats | None = None
 
     @property
     def is_linear(self) -> bool:
-        return all(isinstance(rule.boundary, Plane) for rule in self.rules)
-
-    def scores(self, cells: Triangles, monitor: Monitor = SILENT) -> Triangles:
-        """Score triangles (n, pairs) for cells (n, p). NaN cells count as wholly uncertain."""
-        return score_all([rule.boundary for rule in self.rules], widen_missing(cells, self.ranges), monitor)
-
-    def predict(self, cells: Triangles, monitor: Monitor = SILENT) -> Prediction:
-        step = max(1, _BLOCK_CELLS // max(len(self.rules), len(self.features)))
-        parts = []
-        for start in range(0, max(len(cells), 1), step):
-            monitor.report(start / max(len(cells), 1), "Classifying")
-            parts.append(self.vote(self.scores(cells[start : start + step], monitor)))
-        names = ("lean", "belief", "degree", "ranks")
-        return Prediction(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+        return all(isinstance(rule.boundary, Plane) for rule in self.fitted_rules)
 
     @cached_property
-    def _contests(self) -> tuple[Ints, Ints, Bools, Bools, Floats]:
-        """The classes that are in some pair. For each, its pairs, and whether it is positive in them.
-        Then for each pair, whether it has a plane, and its reaches (2, pairs)."""
-        ends = np.array([(rule.positive, rule.negative) for rule in self.rules]).ravel()
-        codes = np.unique(ends)
-        order = np.argsort(ends, kind="stable").reshape(len(codes), -1)
-        sighted = np.array([not rule.blind for rule in self.rules])
-        return (
-            codes,
-            order // 2,
-            order % 2 == 0,
-            sighted,
-            np.array([rule.reach for rule in self.rules], dtype=float).T,
+    def costs(self) -> Floats | None:
+        """Each class's cost, where costs differ and there are chances to weigh them by."""
+        if self.calibration is None or not self.calibration.is_informative:
+            return None
+        return self.decision.cost_vector(self.classes)
+
+    @cached_property
+    def shifts(self) -> Floats:
+        """What the costs add to each pair's score."""
+        shifts = np.zeros(len(self.fitted_rules))
+        if self.costs is not None and self.calibration is not None:
+            for pair, rule in enumerate(self.fitted_rules):
+                if rule.has_plane:
+                    shifts[pair] = self.calibration.shift(rule.positive, rule.negative, self.costs)
+        return shifts
+
+    @cached_property
+    def rules(self) -> tuple[PairRule, ...]:
+        if self.costs is None:
+            return self.fitted_rules
+        return tuple(map(PairRule.shifted, self.fitted_rules, self.shifts.tolist()))
+
+    @cached_property
+    def ballot(self) -> Ballot:
+        pairs = [(rule.positive, rule.negative) for rule in self.fitted_rules]
+        return Ballot(pairs, len(self.classes), np.array([rule.has_plane for rule in self.fitted_rules]))
+
+    @cached_property
+    def boundaries(self) -> Boundaries:
+        """As fitted, without the shifts."""
+        return Boundaries([rule.boundary for rule in self.fitted_rules])
+
+    def plane(self, pair: int) -> Plane | None:
+        """A pair's plane on `recipe.terms`, unscaled and with the costs in it. None for a curve."""
+        boundary = self.rules[pair].boundary
+        return boundary.unscaled(self.recipe.scaling) if isinstance(boundary, Plane) else None
+
+    def values(self, cells: Triangles, monitor: Monitor = SILENT) -> Floats:
+        """The scores (n, pairs) of the most likely values."""
+        return self.boundaries.values(self.recipe.apply(cells).mode, monitor) + self.shifts
+
+    def scores(self, cells: Triangles, monitor: Monitor = SILENT) -> Triangles:
+        """Score triangles (n, pairs). For curves that is a search of every box against every pair."""
+        prepared = self.recipe.apply(cells)
+        return side_by_side(
+            [place_boxes(rule.boundary, prepared, None, monitor).scores for rule in self.rules]
         )
 
-    def vote(self, scores: Triangles) -> Prediction:
-        """One against one. Summed scores break tied votes, as in scikit-learn's `break_ties`."""
-        codes, pairs, positive, sighted, reach = self._contests
-        by_pair = np.ascontiguousarray(scores.mode.T)
-        contested = np.empty((len(pairs), len(scores)))
-        for place, (own, mine) in enumerate(zip(pairs, positive, strict=True)):
-            values = by_pair[own]
-            sums = (np.where(mine, 1.0, -1.0) * sighted[own]) @ values
-            contested[place] = ((values >= 0) == mine[:, None]).sum(axis=0) + sums / (3 * (np.abs(sums) + 1))
-        winner = contested.argmax(axis=0)
-        own = pairs[winner].T
-        leaning = scores[np.arange(len(scores)), own]
-        won = ((leaning.mode >= 0) == positive[winner].T) & sighted[own]
-        belief = (belief_in_lean(leaning) * won).min(axis=0)
-        degree = (_degrees(leaning.mode, reach[0][own], reach[1][own]) * won).min(axis=0)
-        ranks = np.zeros((len(scores), len(self.classes)))
-        ranks[:, codes] = contested.T
-        return Prediction(codes[winner], belief, degree, ranks)
+    def lean(self, cells: Triangles, monitor: Monitor = SILENT) -> Ints:
+        """The class of each sample alone, which is far less work than `predict`."""
+        parts = []
+        for rows in self._blocks(len(cells)):
+            monitor.check()
+            values = self.boundaries.values(self.recipe.apply(cells[rows]).mode, monitor)
+            parts.append(self._lean(values, self.ballot.ranks(values)))
+        return np.concatenate(parts)
+
+    def predict(
+        self, cells: Triangles, monitor: Monitor = SILENT, held_out: Floats | None = None
+    ) -> Prediction:
+        """`held_out` (n, classes) gives training samples the worst scores that their chances come from,
+        and is NaN for the others."""
+        parts = []
+        for rows in self._blocks(len(cells)):
+            monitor.report(rows.start / max(len(cells), 1), "Classifying")
+            parts.append(self._predict(cells[rows], None if held_out is None else held_out[rows], monitor))
+        return joined(parts)
+
+    def sureness(self, chances: Floats, lean: Ints | None = None) -> Floats:
+        """The share of cost × chance that is the lean's, or else the greatest share."""
+        if self.costs is not None:
+            chances = chances * self.costs
+            chances /= chances.sum(axis=-1, keepdims=True)
+        return chances.max(axis=-1) if lean is None else chances[np.arange(len(lean)), lean]
+
+    def costed_lean(self, worst_scores: Floats) -> Ints:
+        """The class with the greatest cost × chance, where there are `costs`."""
+        assert self.calibration is not None
+        assert self.costs is not None
+        return (self.calibration.logits(worst_scores) + np.log(self.costs)).argmax(axis=1)
+
+    def _blocks(self, count: int, copies: int = 1) -> list[slice]:
+        width = copies * max(len(self.fitted_rules), len(self.features), 16)
+        return blocks(count, _BLOCK_CELLS // width) or [slice(0, 0)]
+
+    def _lean(self, values: Floats, ranks: Floats) -> Ints:
+        if self.costs is None:
+            return ranks.argmax(axis=1)
+        return self.costed_lean(self.ballot.worst_scores(values))
+
+    def _predict(self, cells: Triangles, held_out: Floats | None, monitor: Monitor) -> Prediction:
+        prepared = self.recipe.prepare(cells, monitor)
+        values = self.boundaries.values(prepared.cells.mode, monitor)
+        prediction = self._placed(prepared.cells, values, monitor)
+        if self.novelty is not None:
+            unlike = self.novelty.unlike(self.recipe, cells, prepared.measured, prediction.lean)
+            prediction = replace(prediction, unlike=unlike)
+        if self.calibration is None:
+            return prediction
+        own = self.ballot.worst_scores(values)
+        nudges = np.zeros(own.shape) if held_out is None else np.nan_to_num(held_out - own)
+        return self._with_chances(prediction, prepared, own + nudges, nudges, monitor)
+
+    def _placed(self, cells: Triangles, values: Floats, monitor: Monitor) -> Prediction:
+        """The lean, with the least belief and degree over its pairs. A pair that it lost gives 0."""
+        ballot, count, shifted = self.ballot, len(cells), values + self.shifts
+        ranks = ballot.ranks(shifted)
+        lean = self._lean(values, ranks)
+        place = np.searchsorted(ballot.codes, lean)
+        own = ballot.pairs[place]
+        leaning = np.take_along_axis(shifted, own, axis=1)
+        won = ((leaning * ballot.sides[place] > 0) & ballot.has_plane[own]).all(axis=1)
+        lowest, highest = np.array([rule.extremes for rule in self.rules]).T
+        degree = np.where(won, degrees(leaning, lowest[own], highest[own]).min(axis=1), 0)
+        belief, scores = won.astype(float), None
+        if len(self.rules) == 1:
+            placement = place_boxes(self.rules[0].boundary, cells, shifted[:, 0], monitor)
+            belief, scores = np.minimum(belief, placement.belief), placement.scores
+        elif not cells.is_crisp:
+            for winner in np.unique(place[won]):
+                rows = np.flatnonzero(won & (place == winner))
+                for pair in ballot.pairs[winner]:
+                    placement = place_boxes(
+                        self.rules[pair].boundary, cells[rows], shifted[rows, pair], monitor
+                    )
+                    belief[rows] = np.minimum(belief[rows], placement.belief)
+        if_exact = np.full(count, np.nan)
+        if not cells.is_crisp:
+            if_exact[ballot.has_plane[own].all(axis=1) & (cells.low < cells.high).any(axis=1)] = 0
+        nobody = np.zeros(count, dtype=bool)
+        return Prediction(lean, belief, degree, ranks, np.zeros(count), if_exact, nobody, scores=scores)
+
+    def _with_chances(
+        self, prediction: Prediction, prepared: Prepared, scores: Floats, nudges: Floats, monitor: Monitor
+    ) -> Prediction:
+        calibration, estimator, lean = self.calibration, self.recipe.estimator, prediction.lean
+        assert calibration is not None
+        chances = calibration.chances(scores)
+        if not calibration.is_informative:
+            return replace(prediction, chances=chances)
+        if prepared.cells.is_crisp:
+            return replace(prediction, chances=chances, sureness=self.sureness(chances, lean))
+        if_exact = prediction.if_exact + self.sureness(chances, lean)
+
+        def drawn(rows: Ints, whole_error: bool) -> Floats:
+            """Chances (rows, DRAWS, classes) at what the samples could truly be."""
+            monitor.check()
+            points = estimator.draws(prepared.measured[rows], whole_error)
+            finished = self.recipe.finish(Triangles.crisp(points.reshape(-1, points.shape[2])))
+            worst = self.ballot.worst_scores(self.boundaries.values(finished.mode, monitor))
+            worst += np.repeat(nudges[rows], DRAWS, axis=0)
+            return calibration.chances(worst).reshape(len(rows), DRAWS, -1)
+
+        wide = np.flatnonzero(estimator.excess(prepared.measured, estimator.draw_above).any(axis=1))
+        for block in self._blocks(len(wide), DRAWS) if len(wide) else ():
+            chances[wide[block]] = drawn(wide[block], whole_error=False).mean(axis=1)
+        # Where the box keeps to one side, the middle one of the draws is about as sure as the estimate.
+        across = np.flatnonzero((prediction.belief < 1) & ~np.isnan(if_exact))
+        for block in self._blocks(len(across), DRAWS) if len(across) else ():
+            rows = across[block]
+            probable = np.median(self.sureness(drawn(rows, whole_error=True)), axis=1)
+            if_exact[rows] = np.maximum(if_exact[rows], probable)
+        sureness = self.sureness(chances, lean)
+        return replace(
+            prediction, chances=chances, sureness=sureness, if_exact=np.maximum(if_exact, sureness)
+        )

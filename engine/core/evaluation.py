@@ -1,14 +1,15 @@
 """How models did on rows that they had not seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from engine.core.arrays import Floats, Frozen, Ints
-from engine.core.classifier import Prediction
+from engine.core.decision import DecisionRule
 from engine.core.findings import Finding, Status
 from engine.core.parameters import Settings
+from engine.core.prediction import Prediction
 from engine.core.results import Request
 
 
@@ -28,31 +29,33 @@ class Evaluation(Frozen):
     folds: Ints
     keys: Ints | None
     prediction: Prediction
-    verdict_alpha: float
+    decision: DecisionRule
     triangular: bool
     metrics: dict[str, tuple[float, float]]
     roc: Floats
     tuned: tuple[Settings, ...]
     findings: tuple[Finding, ...]
 
-    def verdicts(self, alpha: float) -> Ints:
+    def verdicts(self, rule: DecisionRule) -> Ints:
         """Each row's class, or one past the last class where it is undecided."""
-        return np.where(self.prediction.decided(alpha), self.prediction.lean, len(self.classes))
+        return np.where(self.prediction.decided(rule), self.prediction.lean, len(self.classes))
 
-    def confusion(self, alpha: float) -> Ints:
+    def confusion(self, rule: DecisionRule) -> Ints:
         """True classes down, verdicts across, with undecided last."""
         width = len(self.classes) + 1
-        cells = np.bincount(self.labels * width + self.verdicts(alpha), minlength=(width - 1) * width)
+        cells = np.bincount(self.labels * width + self.verdicts(rule), minlength=(width - 1) * width)
         return cells.reshape(-1, width)
 
-    def decided(self, alpha: float) -> tuple[float, float]:
+    def decided(self, rule: DecisionRule) -> tuple[float, float]:
         """The shares of all rows that are decided and right, and decided and wrong."""
-        decided, right = self.prediction.decided(alpha), self.prediction.lean == self.labels
+        decided, right = self.prediction.decided(rule), self.prediction.lean == self.labels
         return float(np.mean(decided & right)), float(np.mean(decided & ~right))
 
     def decided_curve(self) -> tuple[Floats, Floats]:
-        """The share decided, rising, and the accuracy among the decided, as α falls from 1 to 0."""
-        right, wrong = np.array([self.decided(alpha) for alpha in np.linspace(1, 0, 101)]).T
+        """The share decided, rising, and the accuracy among the decided, as the confidence falls from 1 to 0."""
+        right, wrong = np.array(
+            [self.decided(replace(self.decision, confidence=level)) for level in np.linspace(0.9999, 0, 101)]
+        ).T
         some = right + wrong > 0
         return (right + wrong)[some], right[some] / (right + wrong)[some]
 

@@ -38,6 +38,10 @@ class Monitor:
         start, width = self.start + self.width * begin, self.width * (end - begin)
         return Monitor(self.cancelled, self.on_progress, self.on_frame, start, width)
 
+    def share(self, step: int, steps: int) -> "Monitor":
+        """A monitor for one of some equal steps, counted from 0."""
+        return self.part(step / steps, (step + 1) / steps)
+
     def quiet(self) -> "Monitor":
         """A monitor that can be cancelled but shows nothing, for inner or parallel steps."""
         return Monitor(self.cancelled)

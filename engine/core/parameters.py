@@ -17,6 +17,7 @@ class Parameter:
 
     A number whose default is `AUTO` also takes that word. `applies` says whether the parameter
     matters under the other settings. One that does not `retrain` takes effect on a finished fit.
+    One that is `for_spectra` matters only where the features are a spectrum.
     """
 
     name: str
@@ -31,6 +32,7 @@ class Parameter:
     advanced: bool = False
     presets: Mapping[str, float] | None = None
     retrain: bool = True
+    for_spectra: bool = False
     applies: Callable[[Settings], bool] = lambda _: True
 
     @property
@@ -41,6 +43,13 @@ class Parameter:
         return f"{kind} from {self.low:.10g} to {self.high:.10g}" + (
             ", or auto" if self.default == AUTO else ""
         )
+
+    def accepts(self, given: object) -> bool:
+        try:
+            self.parse(given)
+        except InputError:
+            return False
+        return True
 
     def parse(self, given: object) -> float | str:
         """The checked value, from a number or from what the user typed."""

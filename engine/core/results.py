@@ -1,30 +1,36 @@
 """What a run produces. Plots, tables and exports all read these immutable values."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Frozen, Ints, Texts
-from engine.core.boundaries import Boundary, Plane
-from engine.core.classifier import Classifier, PairRule, Prediction
+from engine.core.boundaries import Boundary
+from engine.core.calibration import HeldOut
+from engine.core.choice import Choice
+from engine.core.classifier import Classifier
 from engine.core.columns import Column
 from engine.core.dataset import Dataset
+from engine.core.decision import DecisionRule
 from engine.core.findings import Finding, Status, overall
-from engine.core.monitor import SILENT, Monitor
 from engine.core.parameters import Settings
-from engine.core.scaling import widen_missing
+from engine.core.prediction import Prediction
 from engine.core.search import Search
+from engine.core.specimens import Samples, samples_of
 from engine.core.triangles import Triangles
+from engine.core.voting import PairRule
 
 
 @dataclass(frozen=True)
 class Request:
-    """A model's name, the settings that the user gave, and the positive class if they chose one."""
+    """A model's name and what the user gave: settings, the positive class, and the cost of missing a class."""
 
     model: str
     settings: Settings = field(default_factory=dict)
     positive: str | None = None
+    costs: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +56,11 @@ class RowDetails(Frozen):
 class PairFit(Frozen):
     """The fit between two classes. Without a usable boundary, `rule` and `scores` are None.
 
-    `rows` index the dataset: the pair's training rows, then every row without a class. `signs`
-    (+1, −1, or 0 without a class), `scores` and `details` line up with them. Margins are drawn at
-    scores of ±`margin_level`. `guides` are further boundaries worth drawing, by their captions.
+    `rows` index the dataset: the pair's training rows, then the rows without a class for which these
+    are the two likeliest classes. `signs` (+1, −1, or 0 without a class), `scores` and `details` line up
+    with them. The rows without a class, the `scores`, and the costs in `rule` come when the result is
+    assessed. Margins are drawn at fitted scores of ±`margin_level`. `guides` are further boundaries
+    worth drawing, by their captions, in the model's coordinates.
     """
 
     positive: int
@@ -82,17 +90,40 @@ class PairFit(Frozen):
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
-    """`settings` are the request's, with no `auto`. `dataset` leaves out the table's empty classes, and
-    `ranges` are those of its training rows."""
+class Result(Frozen):
+    """`dataset` leaves out the table's empty classes. `fitted` holds the pairs as a classifier, usable or
+    not: a pair without a boundary votes for its larger class, with belief 0.
+
+    `sample_prediction`, `estimates` and `suspicion` come when the result is assessed. Training samples have their
+    out-of-fold chances there. `estimates` (rows, features) is NaN where a cell was used as it is, and
+    None if all were. `suspicion` is the chance that each label of `held_out` is wrong.
+    `choice` is there when Automatic chose the model.
+    """
 
     request: Request
-    settings: Settings
     dataset: Dataset
-    ranges: Triangles
+    fitted: Classifier
     pairs: tuple[PairFit, ...]
     findings: tuple[Finding, ...]
     seconds: float
+    held_out: HeldOut | None = None
+    choice: Choice | None = None
+    sample_prediction: Prediction | None = None
+    estimates: Floats | None = None
+    suspicion: Floats | None = None
+
+    @property
+    def settings(self) -> Settings:
+        """Those of the model that was fitted, with no `auto` left."""
+        return self.fitted.settings
+
+    @property
+    def decision(self) -> DecisionRule:
+        return self.fitted.decision
+
+    @property
+    def ranges(self) -> Triangles:
+        return self.fitted.ranges
 
     @cached_property
     def status(self) -> Status:
@@ -101,55 +132,47 @@ class Result:
     @property
     def classifier(self) -> Classifier | None:
         """The trained model, if it is usable."""
-        return self.voter if self.status is Status.OK else None
+        return self.fitted if self.status is Status.OK else None
 
-    @property
-    def voter(self) -> Classifier:
-        """The pairs as a classifier. One without a boundary votes for its larger class, with belief 0."""
-        data = self.dataset
-        nowhere = np.zeros(len(data.features))
-        rules = tuple(
-            fit.rule
-            or PairRule(
-                fit.positive,
-                fit.negative,
-                Plane(nowhere, 1.0 if fit.signs.sum() > 0 else -1.0),
-                (1, 1),
-                blind=True,
-            )
-            for fit in self.pairs
-        )
-        return Classifier(
-            self.request.model,
-            self.settings,
-            data.features,
-            data.classes,
-            rules,
-            self.ranges,
-            data.sources,
-            data.class_column,
-        )
+    @cached_property
+    def samples(self) -> Samples:
+        """The dataset's rows, with the readings of each specimen made one."""
+        return samples_of(self.dataset, self.fitted.scatter)
 
     @cached_property
     def cells(self) -> Triangles:
-        """The dataset's cells, with missing ones widened."""
-        return widen_missing(self.dataset.cells, self.ranges)
+        """The dataset's cells to draw, with each blank as its estimate within the training range."""
+        cells, ranges = self.dataset.cells, self.ranges
+        blank = np.isnan(cells.mode)
+        if not blank.any():
+            return cells
+        values = ranges.mode if self.estimates is None else self.estimates.clip(ranges.low, ranges.high)
+        return Triangles(
+            np.where(blank, ranges.low, cells.low),
+            np.where(blank, values, cells.mode),
+            np.where(blank, ranges.high, cells.high),
+        )
 
-    @property
+    @cached_property
     def prediction(self) -> Prediction | None:
-        """For every dataset row. With many classes it is real work: call `predict` on a worker first."""
-        return self.predict(SILENT)
+        """For every dataset row. A reading has that of its specimen."""
+        of_row = self.samples.of_row
+        if self.sample_prediction is None or of_row is None:
+            return self.sample_prediction
+        return self.sample_prediction.take(of_row)
 
-    def predict(self, monitor: Monitor) -> Prediction | None:
-        if self.status is Status.OK and "_prediction" not in vars(self):
-            first = self.pairs[0]
-            if len(self.pairs) > 1 or first.scores is None:
-                vars(self)["_prediction"] = self.voter.predict(self.cells, monitor)
-            else:
-                vars(self)["_prediction"] = self.voter.vote(
-                    first.scores[np.argsort(first.rows, kind="stable"), None]
-                )
-        return vars(self).get("_prediction")
+    @cached_property
+    def validation(self) -> Prediction | None:
+        """For the samples of `held_out`, with the lean of the model that did not see each."""
+        if self.held_out is None or self.sample_prediction is None:
+            return None
+        own = self.sample_prediction.take(self.held_out.samples)
+        calibration, lean = self.fitted.calibration, self.held_out.lean
+        if own.chances is None or calibration is None or not calibration.is_informative:
+            return replace(own, lean=lean)
+        if self.fitted.costs is not None:
+            lean = self.fitted.costed_lean(self.held_out.scores)
+        return replace(own, lean=lean, sureness=self.fitted.sureness(own.chances, lean))
 
     def pair_name(self, pair: int) -> str:
         fit = self.pairs[pair]

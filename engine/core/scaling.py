@@ -1,11 +1,15 @@
-"""What is learnt from the training rows before any model sees them."""
+"""The centres, spreads and ranges of columns."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Frozen
 from engine.core.triangles import Triangles
+
+_SINGLE_ROUNDING = 2.0**-22
+_DOUBLE_ROUNDING = 2.0**-49
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +25,10 @@ class Scaling(Frozen):
 
     @classmethod
     def standard(cls, points: Floats) -> "Scaling":
+        """To mean 0 and standard deviation 1, for points (n, p)."""
         columns = np.ascontiguousarray(points.T)
         low, high = columns.min(axis=1), columns.max(axis=1)
-        varies = varying(low, high)
+        varies = _varies(columns, low, high)
         centre = columns.mean(axis=1)
         # Dividing by the range first keeps the squares of huge and tiny units in range.
         span = np.where(varies, high - low, 1.0)
@@ -31,15 +36,33 @@ class Scaling(Frozen):
         deviation = span * np.sqrt(np.einsum("ij,ij->i", columns, columns) / len(points))
         return cls(centre, np.divide(1.0, deviation, out=np.zeros_like(span), where=varies))
 
+    @cached_property
+    def unit(self) -> Floats:
+        """What one scaled unit is in the original units; 0 for a constant column."""
+        return np.divide(1.0, self.factor, out=np.zeros(len(self.factor)), where=self.factor != 0)
+
     def apply(self, points: Floats) -> Floats:
         scaled = points - self.centre
         scaled *= self.factor
         return scaled
 
+    def undo(self, scaled: Floats) -> Floats:
+        return scaled * self.unit + self.centre
 
-def varying(low: Floats, high: Floats) -> Bools:
-    """Which columns, given their extremes, differ by more than rounding."""
-    return high - low > 8 * np.finfo(float).eps * np.maximum(np.abs(low), np.abs(high))
+
+def varying(points: Floats) -> Bools:
+    """Which columns of points (n, p) differ by more than rounding."""
+    return _varies(points.T, points.min(axis=0), points.max(axis=0))
+
+
+def _varies(columns: Floats, low: Floats, high: Floats) -> Bools:
+    size = np.maximum(np.abs(low), np.abs(high))
+    varies = high - low > _DOUBLE_ROUNDING * size
+    # One number, stored at single and at double precision, has a few spellings. Many distinct values
+    # as close as that are measurements on a large offset.
+    for column in np.flatnonzero(varies & (high - low <= _SINGLE_ROUNDING * size)):
+        varies[column] = len(np.unique(columns[column])) > 3
+    return varies
 
 
 def column_ranges(cells: Triangles) -> Triangles:
@@ -52,16 +75,5 @@ def column_ranges(cells: Triangles) -> Triangles:
         low, high = modes[:, 0], modes[each, known - 1]
     else:
         low, high = np.fmin.reduce(cells.low, axis=0), np.fmax.reduce(cells.high, axis=0)
-    return Triangles(low, median, high).map(np.nan_to_num)
-
-
-def widen_missing(cells: Triangles, ranges: Triangles) -> Triangles:
-    """Replace each NaN cell by its column's whole range."""
-    missing = np.isnan(cells.mode)
-    if not missing.any():
-        return cells
-    return Triangles(
-        np.where(missing, ranges.low, cells.low),
-        np.where(missing, ranges.mode, cells.mode),
-        np.where(missing, ranges.high, cells.high),
-    )
+    ranges = Triangles(low, median, high)
+    return ranges if known.all() else ranges.map(np.nan_to_num)

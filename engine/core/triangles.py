@@ -91,6 +91,14 @@ def side_by_side(columns: list[Triangles]) -> Triangles:
     return Triangles(low, mode, np.stack([column.high for column in columns], axis=1))
 
 
+def one_under_another(parts: list[Triangles]) -> Triangles:
+    mode = np.concatenate([part.mode for part in parts])
+    if all(part.shared for part in parts):
+        return Triangles.crisp(mode)
+    low = np.concatenate([part.low for part in parts])
+    return Triangles(low, mode, np.concatenate([part.high for part in parts]))
+
+
 def belief(scores: Triangles) -> Floats:
     """Belief that a score (A, B, C) is positive: 1 if A ≥ 0, B / (B − A) if A < 0 ≤ B, else 0."""
     a, b = scores.low, scores.mode

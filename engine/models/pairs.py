@@ -11,7 +11,22 @@ from engine.core.dataset import Dataset
 from engine.core.errors import InputError
 from engine.core.limits import MAX_CLASSES, require_within
 
-_POSITIVE_WORDS = ("1", "+1", "1.0", "+1.0", "yes", "true", "positive")
+_POSITIVE_WORDS = {
+    *("1", "+1", "1.0", "+1.0", "yes", "true", "positive", "present", "abnormal"),
+    *(
+        "case",
+        "cases",
+        "disease",
+        "diseased",
+        "malignant",
+        "tumour",
+        "tumor",
+        "cancer",
+        "patient",
+        "infected",
+    ),
+}
+_NEGATIVE_WORDS = {"no", "false", "negative", "absent", "normal", "control", "controls", "healthy", "benign"}
 
 
 def with_present_classes(dataset: Dataset) -> Dataset:
@@ -36,13 +51,15 @@ def class_pairs(classes: Sequence[str], counts: Ints, positive: str | None) -> l
 
 
 def by_positivity(classes: Sequence[str], counts: Ints, positive: str | None) -> list[int]:
-    """The user's choice first, then a class named like “yes”, then the smaller classes."""
+    """The user's choice first, then a class named like “yes”, then the smaller classes, and last one like “control”."""
     chosen = None if positive is None else class_index(classes, positive)
     later_first = sorted(range(len(classes)), key=lambda index: classes[index].casefold(), reverse=True)
-    return sorted(
-        later_first,
-        key=lambda index: (index != chosen, classes[index].casefold() not in _POSITIVE_WORDS, counts[index]),
-    )
+
+    def rank(index: int) -> tuple[bool, bool, bool, int]:
+        name = classes[index].casefold()
+        return index != chosen, name not in _POSITIVE_WORDS, name in _NEGATIVE_WORDS, counts[index]
+
+    return sorted(later_first, key=rank)
 
 
 def class_index(classes: Sequence[str], label: str) -> int:

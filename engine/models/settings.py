@@ -1,12 +1,15 @@
 """Parameters that more than one model has."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from engine.core.kernels import Kernel
 from engine.core.parameters import AUTO, Parameter, Settings
+from engine.preparation.registry import step_parameters
+from engine.preparation.settings import ESTIMATE
 
 COST = Parameter(
     "C",
@@ -71,31 +74,70 @@ DISTANCE_FLOOR = Parameter(
     applies=lambda settings: settings["membership"] == "hyperplane",
 )
 
-SHARED = (
+SCREENING = (
     Parameter(
-        "verdict_alpha",
-        "Verdict level α",
-        "A sample is undecided when its belief is below this. It moves without training again. "
-        "Belief covers the measurement's uncertainty only, not the model's own errors.",
-        AUTO,
-        low=0.01,
+        "screening",
+        "Screening",
+        "Clear flags samples well inside the positive side. Cautious flags that whole side and the near negatives.",
+        "clear",
+        {"clear": "Clear positives", "cautious": "Cautious"},
+        advanced=True,
         retrain=False,
     ),
     Parameter(
-        "scale",
-        "Scaling",
-        "Standardising gives each feature an equal say, whatever its unit. Results stay in your units.",
-        "standard",
-        {"standard": "Standardise", "none": "Off"},
+        "lambda_plus",
+        "Flag from",
+        "Flag samples on the positive side from this degree up (λ⁺).",
+        0.3,
+        advanced=True,
+        retrain=False,
+        applies=lambda settings: settings["screening"] == "clear",
     ),
     Parameter(
-        "class_weight",
-        "Class weights",
-        "Balanced makes a small class count as much as a large one.",
-        "none",
-        {"none": "None", "balanced": "Balanced"},
-        applies=lambda settings: settings.get("objective") != "hard",
+        "lambda_minus",
+        "Flag up to",
+        "Also flag samples on the negative side up to this degree (λ⁻).",
+        0.1,
+        advanced=True,
+        retrain=False,
+        applies=lambda settings: settings["screening"] == "cautious",
     ),
+)
+
+CONFIDENCE = Parameter(
+    "confidence",
+    "Confidence",
+    "A sample is decided when the chance that its class is right reaches this. It moves without training "
+    "again. At 0 no chances are worked out.",
+    0.9,
+    high=0.9999,
+    retrain=False,
+)
+
+VERDICT_ALPHA = Parameter(
+    "verdict_alpha",
+    "Belief needed",
+    "A sample is also undecided unless this much of its uncertainty lies on its side of the boundary "
+    "(verdict level α). Auto asks for what you asked of training, and otherwise for nothing.",
+    AUTO,
+    advanced=True,
+    retrain=False,
+)
+
+CLASS_WEIGHT = Parameter(
+    "class_weight",
+    "Class weights",
+    "Balanced makes a small class count as much as a large one. The chances then assume equal shares.",
+    "none",
+    {"none": "None", "balanced": "Balanced"},
+)
+
+SHARED = (
+    CONFIDENCE,
+    VERDICT_ALPHA,
+    CLASS_WEIGHT,
+    *step_parameters(),
+    ESTIMATE,
     Parameter(
         "seed",
         "Random seed",
@@ -108,6 +150,11 @@ SHARED = (
 )
 
 
+def overridden(parameters: Sequence[Parameter], **changes: dict[str, Any]) -> tuple[Parameter, ...]:
+    """The parameters, with some fields of those that are named changed."""
+    return tuple(replace(each, **changes.get(each.name, {})) for each in parameters)
+
+
 def tuning_costs(settings: Settings) -> list[float]:
     steps = 11 if kernel_of(settings).is_linear else 6
     return [float(f"{cost:.1g}") for cost in np.logspace(-2, 3, steps)]
@@ -118,7 +165,7 @@ def weighted_axes(settings: Settings) -> dict[str, Sequence[Any]]:
     axes: dict[str, Sequence[Any]] = {}
     if settings["kernel"] != "linear":
         axes["gamma"] = [settings["gamma"] * 30**power for power in (-1, -0.5, 0, 0.5, 1)]
-    if settings["membership"] in ("hyperplane", "crossfit"):
+    if settings.get("membership") in ("hyperplane", "crossfit"):
         axes["membership"] = ["hyperplane", "crossfit"]
     return axes
 

@@ -1,10 +1,12 @@
 """What a model declares, what it is given, and what it gives back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from engine.core.arrays import Floats, Frozen, Ints
+import numpy as np
+
+from engine.core.arrays import Bools, Floats, Frozen, Ints
 from engine.core.boundaries import Boundary
 from engine.core.findings import Finding, Status
 from engine.core.monitor import Monitor
@@ -14,15 +16,14 @@ from engine.core.scaling import Scaling
 from engine.core.search import Search
 from engine.core.triangles import Triangles
 
-USUAL_ALPHA = 0.8
-
 
 @dataclass(frozen=True, eq=False)
 class PairProblem(Frozen):
-    """The training rows of two classes: scaled `cells` (n, p), `signs` ±1, and class `weights`.
+    """The training rows of two classes: `cells` (n, p) in the model's coordinates, `signs` ±1, and `weights`.
 
     `degrees` is the user's own column, if the table has one. `classes` is (positive, negative).
-    `numbers` are the rows' numbers in the user's table, for messages.
+    `numbers` are the rows' numbers in the user's table, for messages. `families` gives the codes that
+    `deal_folds` takes; it is a function because most fits need no folds.
     """
 
     cells: Triangles
@@ -32,11 +33,28 @@ class PairProblem(Frozen):
     scaling: Scaling
     classes: tuple[int, int]
     numbers: Ints
+    families: Callable[[], Ints]
+
+    @property
+    def labels(self) -> Ints:
+        """1 for the positive class and 0 for the negative."""
+        return (self.signs > 0).astype(np.int64)
+
+    def take(self, rows: Ints | Bools) -> "PairProblem":
+        return replace(
+            self,
+            cells=self.cells[rows],
+            signs=self.signs[rows],
+            weights=self.weights[rows],
+            degrees=None if self.degrees is None else self.degrees[rows],
+            numbers=self.numbers[rows],
+            families=lambda: self.families()[rows],
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """A model's answer for one pair, in scaled coordinates. See `PairFit` for the fields."""
+    """A model's answer for one pair, in the model's coordinates. See `PairFit` for the fields."""
 
     status: Status
     boundary: Boundary | None = None
@@ -64,41 +82,55 @@ class Weighting(Frozen):
 class Weighted:
     """Declares a model to be an ordinary SVM with costs `cost(settings)` × `weigh(…).weights`.
 
-    Fronts and tuning then weigh once and warm-start along C. `at_cost` gives the settings for a C.
-    The model's own objective is `objective_factor` times that SVM's.
+    Its pairs and folds are then solved as one batch, and fronts and tuning weigh once and warm-start
+    along C. `at_cost` gives the settings for a C. The model's own objective is `objective_factor` times that SVM's.
     """
 
     weigh: Callable[[PairProblem, Settings, Monitor], Weighting]
-    cost: Callable[[Settings], float]
-    at_cost: Callable[[float], Settings]
+    cost: Callable[[Settings], float] = lambda settings: settings["C"]
+    at_cost: Callable[[float], Settings] = lambda cost: {"C": cost}
     objective_factor: Callable[[Settings], float] = lambda _settings: 1.0
 
 
-Settle = Callable[[Sequence[PairProblem], Settings, Monitor], tuple[Settings, tuple[Finding, ...]]]
+Fit = Callable[[PairProblem, Settings, Monitor], Outcome]
+Choose = Callable[[Sequence[PairProblem], Settings, Monitor], tuple[Settings, tuple[Finding, ...]]]
 
 
 @dataclass(frozen=True)
 class Model:
-    """A model that does not `see_triangles` is given each cell's expected value.
+    """What a model can do. Shared code asks these fields, and never looks at a model's name or settings.
 
-    `settle` replaces the model's own `auto` settings, once for all pairs. `load` imports what the
-    settings need before the clock starts. `verdict_alpha` is what that setting's `auto` means.
-    `axes` gives the values that tuning tries, the cost first and each in order of preference.
-    A model that `has_front` has `w2`, `alpha` and screening settings.
+    A model gives `fit`, or `as_svm`, or both; `fit` is used where `as_svm` gives None for the settings.
+    One that `is_automatic` gives neither, and trains the named model that it chooses.
+
+    - `sees_triangles`: if not, it is given each cell's expected value.
+    - `resolve` fills in defaults that depend on other settings, and `choose` those that depend on the rows.
+    - `load` imports what the settings need before the clock starts.
+    - `training_alpha` is the belief that the user asked training to reach, which verdicts then ask too.
+    - `axes` gives the values that tuning tries, the cost first and each in order of preference.
+    - `slides` declares a Pareto front, and names the settings that only move along it.
+    - A model that `screens` has the screening parameters, and flags samples without being asked.
     """
 
     name: str
     title: str
     summary: str
     parameters: tuple[Parameter, ...]
-    fit: Callable[[PairProblem, Settings, Monitor], Outcome]
+    fit: Fit | None = None
+    as_svm: Callable[[Settings], Weighted | None] = lambda _settings: None
+    is_automatic: bool = False
     sees_triangles: bool = False
-    weighted: Weighted | None = None
-    has_front: bool = False
-    settle: Settle = lambda _problems, settings, _monitor: (settings, ())
-    axes: Callable[[Settings], dict[str, Sequence[Any]]] = lambda _settings: {}
-    verdict_alpha: Callable[[Settings], float] = lambda _given: USUAL_ALPHA
+    resolve: Callable[[Settings], Settings] = lambda settings: settings
+    choose: Choose = lambda _problems, settings, _monitor: (settings, ())
     load: Callable[[Settings], None] = lambda _settings: None
+    training_alpha: Callable[[Settings], float] = lambda _given: 0.0
+    axes: Callable[[Settings, bool], dict[str, Sequence[Any]]] = lambda _settings, _crisp: {}
+    slides: Callable[[Settings], set[str]] | None = None
+    screens: bool = False
+
+    @property
+    def has_front(self) -> bool:
+        return self.slides is not None
 
     def complete(self, given: Settings) -> dict[str, Any]:
         return complete(self.parameters, given)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
-from engine.analysis.sheets.rows import BELIEF_CAVEAT
+from engine.analysis.sheets.verdicts import BELIEF_CAVEAT
 from engine.core.classifier import Classifier
 from engine.core.columns import Sheet
 from engine.core.dataset import counted
@@ -142,7 +142,7 @@ class ClassifyPanel(ResultPanel):
             else "The model trained here"
         )
         self._about.setText(
-            f"{name}: {counted(len(classifier.features), 'feature')}, verdict α = {classifier.settings['verdict_alpha']:g}."
+            f"{name}: {counted(len(classifier.features), 'feature')}, verdict α = {classifier.decision.verdict_alpha:g}."
         )
         self._own.setVisible(document.opened_model is not None and document.project.result is not None)
         sheet = document.predictions

@@ -5,11 +5,10 @@ from functools import partial
 import numpy as np
 
 from engine.analysis.sheets.boundary import equation
-from engine.analysis.sheets.rows import BELIEF_CAVEAT, suspect_sheet
+from engine.analysis.sheets.rows import suspect_sheet
 from engine.analysis.sheets.summaries import headline
 from engine.core import edits
 from engine.core.arrays import Ints
-from engine.core.boundaries import Plane
 from engine.core.dataset import counted
 from engine.core.errors import InputError
 from engine.core.results import Result
@@ -78,25 +77,15 @@ class DecisionPanel(ResultPanel):
 
     def _show_result(self, result: Result, pair: int) -> None:
         fit = result.pairs[pair]
-        self._view.show(result, pair, screening="screening" in result.settings)
+        self._view.show(result, pair, screening=True)
         self._headline.setText(headline(result))
-        text = (
-            equation(result.voter, fit.rule, typeset=True)
-            if fit.rule and isinstance(fit.rule.boundary, Plane)
-            else ""
-        )
+        text = equation(result.fitted, pair, typeset=True) if fit.rule and result.fitted.is_linear else ""
         self._equation.setVisible(bool(text))
         self._equation.setText(
             text if len(text) < 190 else text[:150].rpartition(" ")[0] + " … (Export has it whole)"
         )
         self._equation.setToolTip(tooltip(text[:2000]))
         notes = [finding.text for finding in result.findings if not finding.warning or fit.rule is None][:2]
-        if fit.scores is not None and not fit.scores.is_crisp:
-            notes.append(
-                BELIEF_CAVEAT
-                if result.voter.is_linear
-                else f"{BELIEF_CAVEAT} It is approximate for a curved boundary."
-            )
         self._notes.setText(" ".join([*result.dataset.choices, *notes]))
         self._notes.setVisible(bool(self._notes.text()))
         suspects = suspect_sheet(result)

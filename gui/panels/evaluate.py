@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QTabWidget
 
 from engine.analysis.sheets.summaries import confusion_sheet, evaluation_sheet, method_of
 from engine.analysis.tuning import tune
-from engine.analysis.validation import Protocol, compare
+from engine.analysis.validation import Protocol, compare, evaluation_rule
 from engine.core.dataset import Dataset, Missing, freeze
 from engine.core.evaluation import Evaluation, Tuning
 from engine.core.monitor import Monitor
@@ -182,7 +182,7 @@ class EvaluatePanel(Panel):
         self._hint.setVisible(not (evaluations or tuning))
         for widget in (self._measures, self._matrix_box, self._about):
             widget.setVisible(bool(evaluations))
-        for place, there in enumerate((evaluations, evaluations and evaluations[0].triangular, tuning)):
+        for place, there in enumerate((evaluations, evaluations, tuning)):
             self._figures.setTabVisible(place, bool(there))
         if tuning:
             self._heat.show_tuning(tuning)
@@ -199,7 +199,7 @@ class EvaluatePanel(Panel):
         return (f"{outdated} since this evaluation. " if outdated else "") + method_of(first, project.tuning)
 
     def _show_evaluations(self, evaluations: tuple[Evaluation, ...]) -> None:
-        alpha, table = self.document.evaluation_alpha, self._measures
+        alpha, table = evaluation_rule(self.document.project), self._measures
         table.show_sheet(evaluation_sheet(evaluations, alpha))
         table.setFixedHeight(
             table.horizontalHeader().sizeHint().height() + table.verticalHeader().length() + 14
@@ -214,7 +214,7 @@ class EvaluatePanel(Panel):
         evaluations = self.document.project.evaluations
         if index.isValid() and evaluations and (keys := evaluations[0].keys) is not None:
             evaluation = evaluations[self._whose.currentData()]
-            verdicts = evaluation.verdicts(self.document.evaluation_alpha)
+            verdicts = evaluation.verdicts(evaluation_rule(self.document.project))
             self.document.select(
                 keys[
                     (evaluation.labels == index.row())

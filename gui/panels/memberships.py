@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox
 
-from engine.analysis.screening import DEGREE_CAVEAT
 from engine.analysis.sheets.boundary import hyperplane_sheet
-from engine.analysis.sheets.rows import BELIEF_CAVEAT, membership_sheet
+from engine.analysis.sheets.rows import membership_sheet
+from engine.analysis.sheets.verdicts import BELIEF_CAVEAT, DEGREE_CAVEAT
 from gui.state import fitting
 from gui.state.document import Document
 from gui.widgets import saving
@@ -44,9 +44,9 @@ class MembershipPanel(ResultPanel):
             return
         self.show_content()
         (result, pair), sheet = shown, membership_sheet(*shown)
-        undecided = ~shown[0].prediction.decided(result.settings["verdict_alpha"])[result.pairs[pair].rows]
+        undecided = ~shown[0].prediction.decided(result.decision)[result.pairs[pair].rows]
         self._table.show_sheet(sheet.take(undecided) if self._only.isChecked() else sheet)
 
     def _export_plane(self) -> None:
         if shown := self.document.shown:
-            saving.save_sheet(self, self.document, "Hyperplane", partial(hyperplane_sheet, shown[0].voter))
+            saving.save_sheet(self, self.document, "Hyperplane", partial(hyperplane_sheet, shown[0].fitted))

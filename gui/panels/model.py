@@ -26,14 +26,14 @@ from gui.widgets.controls import (
 from gui.widgets.panel import Panel
 from gui.widgets.setting_field import SettingField
 
-_RULES = {None: "Ask", Missing.DROP.value: "Leave rows out", Missing.WIDEN.value: "Wholly uncertain"}
+_RULES = {None: "Ask", Missing.DROP.value: "Leave rows out", Missing.WIDEN.value: "Estimate the cells"}
 
 
 def _add(grid: QGridLayout, text: str, tip: str, field: QWidget) -> QLabel:
     caption, line = label(text), grid.rowCount()
     caption.setWordWrap(True)
     caption.setToolTip(tooltip(tip))
-    caption.setFixedWidth(caption.fontMetrics().horizontalAdvance("Belief degree α") + 8)
+    caption.setFixedWidth(caption.fontMetrics().horizontalAdvance("Uncertainty used") + 8)
     grid.addWidget(caption, line, 0)
     grid.addWidget(field, line, 1)
     return caption
@@ -67,10 +67,14 @@ class _Form(QWidget):
         document = self._document
         settings, result = document.settings, document.project.result
         settled = result.settings if result and result.request.model == self._model.name else {}
-        meanings = {**settled, "verdict_alpha": self._model.verdict_alpha(settings)}
+        meanings = {**settled, "verdict_alpha": self._model.training_alpha(settings)}
         for caption, field in self._lines:
             parameter = field.parameter
-            shown = parameter.applies(settings) and (advanced or not parameter.advanced)
+            shown = (
+                parameter.applies(settings)
+                and not parameter.for_spectra
+                and (advanced or not parameter.advanced)
+            )
             if not shown:
                 document.invalid.pop(parameter.name, None)
             caption.setVisible(shown)

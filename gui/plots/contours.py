@@ -10,6 +10,8 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from engine.core.arrays import Floats
 from engine.core.boundaries import Boundary, Expansion, Plane
 from engine.core.monitor import SILENT, Monitor
+from engine.core.recipe import Recipe
+from engine.core.triangles import Triangles
 from gui import theme
 from gui.plots.cloud import PixelItem
 
@@ -22,15 +24,12 @@ class Slice:
 
     anchor: Floats
     axes: tuple[int, int]
+    recipe: Recipe | None = None
 
     def points(self, x: Floats, y: Floats) -> Floats:
         points = np.tile(self.anchor, (x.size, 1))
         points[:, self.axes[1]], points[:, self.axes[0]] = y.ravel(), x.ravel()
-        return points
-
-    def plane(self, plane: Plane) -> Plane:
-        w = plane.w[list(self.axes)] * (1, self.axes[0] != self.axes[1])
-        return Plane(w, float(plane.values(self.anchor) - w @ self.anchor[list(self.axes)]))
+        return points if self.recipe is None else self.recipe.apply(Triangles.crisp(points)).mode
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +49,9 @@ def field_of(boundary: Boundary, where: Slice, window: Window, monitor: Monitor 
         )
         x, y = (np.linspace(*span, side) for span in window)
         return Field(x, y, boundary.values(where.points(*np.meshgrid(x, y)), monitor).reshape(side, side))
-    plane, (x, y) = where.plane(boundary), (np.array(span) for span in window)
-    return Field(x, y, plane.w[0] * x + plane.w[1] * y[:, None] + plane.b)
+    side = 48 if where.recipe is not None and where.recipe.steps else 2
+    x, y = (np.linspace(*span, side) for span in window)
+    return Field(x, y, boundary.values(where.points(*np.meshgrid(x, y))).reshape(side, side))
 
 
 def contour(field: Field, level: float) -> Floats:

@@ -94,7 +94,7 @@ class DecisionPlot(SamplePlot):
             points = Points(fit.scores, Triangles.crisp(ranks), labels, keys, triangles=True)
         else:
             x, y = (result.cells[fit.rows, axis] for axis in view.axes or (0, 0))
-            points = Points(x, y, labels, keys, cut=result.settings["verdict_alpha"])
+            points = Points(x, y, labels, keys, cut=result.decision.verdict_alpha)
         if view.trial is not None or result.prediction is None:
             return points
         details = fit.details
@@ -103,7 +103,7 @@ class DecisionPlot(SamplePlot):
         )
         return replace(
             points,
-            hollow=~result.prediction.decided(result.settings["verdict_alpha"])[fit.rows],
+            hollow=~result.prediction.decided(result.decision)[fit.rows],
             ringed=details.support,
             crossed=None if details.suspects is None else details.suspects != "",
             sizes=details.memberships if uneven else None,
@@ -112,7 +112,9 @@ class DecisionPlot(SamplePlot):
     def _strokes(self, view: View) -> tuple[list[Stroke], list[Entry]]:
         fit, colours = view.result.pairs[view.pair], self.colours
         if view.trial is not None:
-            return [Stroke(view.trial, 0, colours.text, 2, SOLID)], [
+            recipe = view.result.fitted.recipe
+            trial = Plane(view.trial.w * recipe.scaling.unit, float(view.trial.values(recipe.scaling.centre)))
+            return [Stroke(trial, 0, colours.text, 2, SOLID)], [
                 Entry("Best plane so far", colours.text, line=SOLID)
             ]
         if fit.rule is None:
@@ -168,7 +170,11 @@ class DecisionPlot(SamplePlot):
 
     def _show_strokes(self, view: View, strokes: list[Stroke]) -> None:
         contours = self.contours
-        where = Slice(np.zeros(2), (0, 1)) if view.axes is None else Slice(view.result.ranges.mode, view.axes)
+        where = (
+            Slice(np.zeros(2), (0, 1))
+            if view.axes is None
+            else Slice(view.result.ranges.mode, view.axes, view.result.fitted.recipe)
+        )
         curves = {stroke.boundary for stroke in strokes if isinstance(stroke.boundary, Expansion)}
         moved = contours.where is None or contours.where.axes != where.axes
         self._wanted, contours.where = strokes, where

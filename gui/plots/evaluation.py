@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
+from engine.core.decision import DecisionRule
 from engine.core.evaluation import Evaluation, Tuning
 from gui.plots.cloud import PixelItem
 from gui.plots.figure import DASH_DOT, DASHED, DOTTED, SOLID, Figure, extent, pen
@@ -16,10 +17,10 @@ from gui.plots.legend import RING, Entry
 
 class _Comparison(Figure):
     evaluations: Sequence[Evaluation] = ()
-    alpha = 1.0
+    rule = DecisionRule()
 
-    def show_evaluations(self, evaluations: Sequence[Evaluation], alpha: float) -> None:
-        self.evaluations, self.alpha = evaluations, alpha
+    def show_evaluations(self, evaluations: Sequence[Evaluation], rule: DecisionRule) -> None:
+        self.evaluations, self.rule = evaluations, rule
         self.redraw()
 
     def curve(self, place: int, x: Any, y: Any) -> Entry:
@@ -62,12 +63,12 @@ class DecidedPlot(_Comparison):
         curves = [100 * np.array(each.decided_curve()) for each in self.evaluations]
         entries = [self.curve(place, *curve) for place, curve in enumerate(curves)]
         for each, entry in zip(self.evaluations, entries, strict=True):
-            right, wrong = each.decided(self.alpha)
+            right, wrong = each.decided(self.rule)
             if right + wrong:
                 self.dots(
                     [100 * (right + wrong)], [100 * right / (right + wrong)], entry.colour, 10, hollow=True
                 )
-        self.describe([*entries, Entry(f"α = {self.alpha:g}", self.colours.text, RING)])
+        self.describe([*entries, Entry(f"Confidence {self.rule.confidence:g}", self.colours.text, RING)])
         self.frame(extent(*(curve[0] for curve in curves)), extent(*(curve[1] for curve in curves)))
 
 

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject
 
-from engine.analysis.sheets.rows import prediction_sheet
+from engine.analysis.sheets.verdicts import prediction_sheet
 from engine.core.columns import Sheet
 from engine.core.dataset import BadCellsError
 from engine.core.monitor import Monitor
@@ -65,6 +66,8 @@ def take_samples(document: Document, table: Table) -> None:
 
 def open_samples(document: Document, source: Source, decimal: str | None = None) -> None:
     classifier = document.classifier
+    if isinstance(source, Path):
+        document.protect(source)
 
     def failed(error: Exception) -> None:
         ambiguous = isinstance(error, AmbiguousDecimalError)

@@ -8,8 +8,9 @@ from engine.analysis.tuning import validate_front
 from engine.core.front import Front, Pin
 from engine.core.monitor import Monitor
 from engine.core.results import Result
+from engine.models.pairwise import Training
 from engine.models.registry import MODELS
-from engine.models.training import Training, load_code, restate
+from engine.models.training import load_code, prepare, restate
 from gui.state import fitting
 from gui.state.document import Document
 
@@ -53,7 +54,7 @@ class Exploration:
 
         def work(monitor: Monitor) -> tuple[Front, tuple[Pin, ...]]:
             load_code(request)
-            training = Training(result.dataset, request)
+            training = prepare(result.dataset, request, monitor.quiet())
             front = trace_front(training, pair, span, monitor.part(0, 0.9))
             return front, () if pinned else first_shortlist(
                 training, front, result.settings["w2"], monitor.part(0.9, 1)
@@ -84,7 +85,7 @@ class Exploration:
     def _training(self, result: Result, front: Front) -> Training:
         prepared = self._prepared
         if prepared is None or prepared[0] is not front:
-            self._prepared = prepared = front, Training(result.dataset, front.request)
+            self._prepared = prepared = front, prepare(result.dataset, front.request)
         return prepared[1]
 
     def show_point(self, place: int) -> None:
@@ -112,9 +113,7 @@ class Exploration:
             return
 
         def work(monitor: Monitor) -> Result:
-            preview = make(self._training(result, front), front, monitor)
-            preview.predict(monitor)
-            return preview
+            return make(self._training(result, front), front, monitor)
 
         def done(preview: Result) -> None:
             if self.front is front:

@@ -14,8 +14,9 @@ from engine.core.monitor import Monitor
 from engine.core.project import Basis
 from engine.core.results import Result
 from engine.core.search import Search
+from engine.models.pairwise import Training
 from engine.models.registry import changed_settings
-from engine.models.training import Training, load_code, restate
+from engine.models.training import restate, train
 from gui.state.document import Document
 from gui.state.messages import Message, message_of
 
@@ -66,21 +67,19 @@ def start_on_data(
 
 
 def bad_cells_message(error: BadCellsError, choose: Callable[[Missing], object]) -> Message:
-    actions = (
-        ("Leave those rows out", partial(choose, Missing.DROP)),
-        ("Treat the cells as wholly uncertain", partial(choose, Missing.WIDEN)),
-    )
+    labels = {Missing.DROP: "Leave those rows out", Missing.WIDEN: "Estimate the cells"}
+    actions = tuple((labels[rule], partial(choose, rule)) for rule in error.remedies)
     return Message("bad_cells", str(error), "warning", actions)
 
 
 def run(document: Document) -> None:
     def work(dataset: Dataset, basis: Basis, monitor: Monitor) -> Result:
-        load_code(basis.request)
-        training = Training(dataset, basis.request)
-        backdrop = cache(training.unfitted)
-        result = training.run(replace(monitor, on_frame=lambda search: monitor.show((search, backdrop()))))
-        result.predict(monitor)
-        return result
+        backdrop = cache(lambda: Training(dataset, basis.request).unfitted())
+        return train(
+            dataset,
+            basis.request,
+            replace(monitor, on_frame=lambda search: monitor.show((search, backdrop()))),
+        )
 
     def frame(live: tuple[Search, Result] | None) -> None:
         document.change(live_search=live and live[0], live_data=live and live[1])

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from engine.analysis.screening import threshold_score
 from engine.analysis.sheets.rows import membership_sheet
 from engine.core.boundaries import Plane
 from engine.core.columns import cell_text
@@ -51,7 +50,8 @@ class DecisionView:
         axes = None if self._x.currentData() == _NORMAL else (self._x.currentData(), self._y.currentData())
         self._y.setVisible(axes is not None)
         self._against.setVisible(axes is not None)
-        threshold = threshold_score(fit.rule, result.settings) if screening and fit.rule else None
+        rule = result.decision.screening
+        threshold = fit.rule.threshold(rule) if screening and rule and fit.rule else None
         self.plot.show_view(View(result, pair, axes, threshold, trial, self._brief))
 
     def _picked(self, _feature: int) -> None:

@@ -43,7 +43,7 @@ def run(case, dataset, **more):
 
 
 def scores(case, dataset, **more):
-    return run(case, dataset, **more).classifier.scores(dataset.cells).mode[:, 0]
+    return run(case, dataset, confidence=0, **more).classifier.values(dataset.cells)[:, 0]
 
 
 def with_cells(dataset, change):
@@ -112,7 +112,7 @@ def test_huge_and_tiny_units(case, data, units):
 
 @pytest.mark.parametrize("unit", [1e-9, 1e5, 1e9])
 def test_unscaled_extremes_give_a_sound_model_or_offer_scaling(case, data, unit):
-    result = fit(with_cells(data, lambda part: part * unit), case[0], scale="none", **case[1])
+    result = fit(with_cells(data, lambda part: part * unit), case[0], scale="none", confidence=0, **case[1])
     if result.status == "ok":
         assert np.mean(result.prediction.lean == data.labels) > 0.8
     else:
@@ -151,7 +151,7 @@ def test_every_parameter_is_explained_and_refuses_nonsense(model):
     for parameter in model.parameters:
         assert parameter.help.endswith(".")
         assert parameter.parse(parameter.default) == parameter.default
-        for nonsense in ("nan", "inf", "-1", "", "many"):
+        for nonsense in ("nan", "inf", "-1e99", "", "many"):
             with pytest.raises(InputError, match=parameter.name):
                 model.complete({parameter.name: nonsense})
 
@@ -164,9 +164,9 @@ def test_with_many_classes_belief_and_degree_are_the_least_over_the_pairs_of_the
         for pair, rule in enumerate(result.classifier.rules):
             a, b, c = (part[row, pair] for part in (scores.low, scores.mode, scores.high))
             if lean in (rule.positive, rule.negative):
-                a, b, reach = (a, b, rule.reach[1]) if lean == rule.positive else (-c, -b, rule.reach[0])
+                a, b, furthest = (a, b, rule.extremes[1]) if lean == rule.positive else (-c, -b, -rule.extremes[0])
                 beliefs.append(0 if b < 0 else 1 if a >= 0 else b / (b - a))
-                degrees.append(np.clip(b / reach, 0, 1))
+                degrees.append(np.clip(b / furthest, 0, 1))
         assert (prediction.belief[row], prediction.degree[row]) == pytest.approx((min(beliefs), min(degrees)))
 
 

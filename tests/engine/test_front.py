@@ -13,7 +13,7 @@ from engine.analysis.tuning import validate_front
 from engine.core.front import Pin
 from engine.core.monitor import Monitor
 from engine.core.results import Request
-from engine.models.training import Training
+from engine.models.pairwise import Training
 from tests.data import blobs, crisp, fit, public
 
 

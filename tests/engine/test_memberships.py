@@ -6,9 +6,9 @@ from sklearn.metrics.pairwise import linear_kernel, rbf_kernel
 from sklearn.svm import SVC
 
 from engine.core.errors import InputError
+from engine.core.folds import deal_folds
 from engine.core.results import Request
-from engine.models.shuffle import content_order, deal_folds
-from engine.models.training import Training
+from engine.models.pairwise import Training
 from tests.data import blobs, crisp, fit
 
 
@@ -67,7 +67,7 @@ def test_crossfit_uses_scores_from_models_that_did_not_see_the_row():
     dataset = flipped()
     points, y = dataset.cells.mode, dataset.labels
     problem = Training(dataset, Request("fuzzy", {"scale": "none"}))[0]
-    folds, margins = deal_folds(problem.signs, content_order(problem, 0), 5), np.empty(200)
+    folds, margins = deal_folds(problem.labels, problem.families()), np.empty(200)
     for fold in range(5):
         oracle = SVC(kernel="linear", class_weight="balanced", tol=1e-8).fit(
             points[folds != fold], y[folds != fold]

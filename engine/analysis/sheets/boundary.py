@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.core.boundaries import Expansion, Plane
-from engine.core.classifier import Classifier, PairRule
+from engine.core.classifier import Classifier
 from engine.core.columns import Column, Sheet, sheet_of
 
 _LATEX = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "<": r"\textless{}", ">": r"\textgreater{}"}
@@ -19,11 +19,18 @@ def _sum(plane: Plane, terms: Sequence[str], number: str, minus: str) -> str:
     return text.removeprefix("+ ").replace(f"{minus} ", minus, text.startswith(minus))
 
 
-def equation(classifier: Classifier, rule: PairRule, typeset: bool = False) -> str:
-    """In full precision and plain ASCII, or rounded and `typeset` for reading."""
-    boundary, number, times, minus = rule.boundary, *(("{:.6g}", "·", "−") if typeset else ("{!r}", "*", "-"))
-    if isinstance(boundary, Plane):
-        return f"score = {_sum(boundary, [times + name for name in classifier.features], number, minus)}"
+def equation(classifier: Classifier, pair: int, typeset: bool = False) -> str:
+    """In full precision and plain ASCII, or rounded and `typeset` for reading. Its terms are the recipe's."""
+    number, times, minus = ("{:.6g}", "·", "−") if typeset else ("{!r}", "*", "-")
+    rule, plane = classifier.rules[pair], classifier.plane(pair)
+    if not rule.has_plane:
+        return "no plane"
+    if plane is not None:
+        return (
+            f"score = {_sum(plane, [times + name for name in classifier.recipe.terms.names], number, minus)}"
+        )
+    boundary = rule.boundary
+    assert isinstance(boundary, Expansion)
     gamma = number.format(boundary.kernel.gamma)
     inner = (
         f"exp(-{gamma}*|z - v|^2)"
@@ -62,40 +69,45 @@ def hyperplane_sheet(classifier: Classifier) -> Sheet:
     if not classifier.is_linear:
         return _expansion_sheet(classifier)
     lines = []
-    for rule in classifier.rules:
-        assert isinstance(rule.boundary, Plane)
+    for place, rule in enumerate(classifier.rules):
+        plane = classifier.plane(place)
+        assert plane is not None
         pair = classifier.classes[rule.positive], classifier.classes[rule.negative]
         lines += [
             (*pair, name, w, "")
-            for name, w in zip(classifier.features, rule.boundary.w.tolist(), strict=True)
+            for name, w in zip(classifier.recipe.terms.names, plane.w.tolist(), strict=True)
         ]
-        lines.append(
-            (*pair, "(intercept)", rule.boundary.b, "no plane" if rule.blind else equation(classifier, rule))
-        )
+        lines.append((*pair, "(intercept)", plane.b, equation(classifier, place)))
+    lines += _preparation_lines(classifier)
     return sheet_of(
         "Hyperplane", ("positive class", "negative class", "term", "coefficient", "equation"), lines
     )
 
 
+def _preparation_lines(classifier: Classifier) -> list[tuple[str, str, str, float, str]]:
+    return [("", "", "(preparation)", np.nan, text) for text in classifier.recipe.descriptions()]
+
+
 def _expansion_sheet(classifier: Classifier) -> Sheet:
     lines, blocks = [], []
-    blank = np.full((1, len(classifier.features)), np.nan)
-    for rule in classifier.rules:
+    blank = np.full((1, len(classifier.recipe.terms)), np.nan)
+    for place, rule in enumerate(classifier.rules):
         pair, boundary = (classifier.classes[rule.positive], classifier.classes[rule.negative]), rule.boundary
-        lines.append(
-            (*pair, "(intercept)", boundary.b, "no plane" if rule.blind else equation(classifier, rule))
-        )
+        lines.append((*pair, "(intercept)", boundary.b, equation(classifier, place)))
         blocks.append(blank)
         if isinstance(boundary, Expansion):
             lines += [(*pair, "centre", np.nan, ""), (*pair, "factor", np.nan, "")]
             lines += [(*pair, "support vector", value, "") for value in boundary.coefficients.tolist()]
-            blocks += [boundary.scaling.centre, boundary.scaling.factor, boundary.vectors]
+            blocks += [classifier.recipe.scaling.centre, classifier.recipe.scaling.factor, boundary.vectors]
+    lines += _preparation_lines(classifier)
+    blocks += [blank] * len(classifier.recipe.steps)
     head = sheet_of(
         "Support vectors and coefficients",
         ("positive class", "negative class", "term", "coefficient", "equation"),
         lines,
     )
     features = (
-        Column(name, values) for name, values in zip(classifier.features, np.vstack(blocks).T, strict=True)
+        Column(name, values)
+        for name, values in zip(classifier.recipe.terms.names, np.vstack(blocks).T, strict=True)
     )
     return Sheet(head.title, (*head.columns, *features))

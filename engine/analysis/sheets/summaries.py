@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.analysis.metrics import METRICS
-from engine.core.classifier import UNDECIDED
 from engine.core.columns import Column, Sheet, cell_text, sheet_of, stacked
 from engine.core.dataset import counted
+from engine.core.decision import DecisionRule
 from engine.core.evaluation import Evaluation, Tuning
 from engine.core.findings import Status
 from engine.core.front import Front, Pin
+from engine.core.prediction import UNDECIDED
 from engine.core.results import Result
 from engine.core.search import Search
 from engine.models.registry import model_named
@@ -18,14 +19,13 @@ from engine.models.registry import model_named
 
 def headline(result: Result) -> str:
     """The outcome on the training rows, in one sentence."""
-    if result.prediction is None:
+    prediction, labels = result.sample_prediction, result.samples.dataset.labels
+    if prediction is None:
         return "There is no usable model."
-    labels = result.dataset.labels
-    known, decided = labels >= 0, result.prediction.decided(result.settings["verdict_alpha"])
-    right = result.prediction.lean == labels
+    known, decided, right = labels >= 0, prediction.decided(result.decision), prediction.lean == labels
     return (
         f"Of {counted(known.sum(), 'training sample')}, {(decided & right).sum():,} are decided and right, "
-        f"{(decided & known & ~right).sum():,} decided and wrong, and {(known & ~decided).sum():,} too close to call."
+        f"{(decided & known & ~right).sum():,} decided and wrong, and {(known & ~decided).sum():,} undecided."
     )
 
 
@@ -42,7 +42,7 @@ def data_sheet(result: Result) -> Sheet:
 
 
 def settings_sheet(result: Result) -> Sheet:
-    model, settings = model_named(result.request.model), result.settings
+    model, settings = model_named(result.fitted.model), result.settings
     lines = [
         (
             each.label,
@@ -50,7 +50,9 @@ def settings_sheet(result: Result) -> Sheet:
             (each.choices or {}).get(settings[each.name]) or cell_text(settings[each.name]),
         )
         for each in model.parameters
-        if each.applies(settings)
+        if each.name in settings
+        and each.applies(settings)
+        and not (each.for_spectra and settings[each.name] == each.default)
     ]
     return sheet_of("Settings", ("setting", "name", "value"), [("Model", "model", model.title), *lines])
 
@@ -108,7 +110,7 @@ def search_sheet(searches: Sequence[Search], features: Sequence[str]) -> Sheet:
     return stacked(sheets, "run", [str(run + 1) for run in range(len(sheets))])
 
 
-def evaluation_sheet(evaluations: Sequence[Evaluation], alpha: float) -> Sheet:
+def evaluation_sheet(evaluations: Sequence[Evaluation], rule: DecisionRule) -> Sheet:
     """For people: measures down, models across, with the spread across folds."""
 
     def shown(evaluation: Evaluation, name: str) -> str:
@@ -121,9 +123,9 @@ def evaluation_sheet(evaluations: Sequence[Evaluation], alpha: float) -> Sheet:
         )
 
     lines = [[label, *(shown(each, name) for each in evaluations)] for name, label in METRICS.items()]
-    if evaluations[0].triangular:
-        shares = [(*each.decided(alpha), 1 - sum(each.decided(alpha))) for each in evaluations]
-        labels = ("Decided and right", "Decided and wrong", f"Undecided at α = {alpha:g}")
+    if evaluations:
+        shares = [(*each.decided(rule), 1 - sum(each.decided(rule))) for each in evaluations]
+        labels = ("Decided and right", "Decided and wrong", "Undecided")
         lines += [
             [label, *(f"{abs(share[place]):.1%}" for share in shares)] for place, label in enumerate(labels)
         ]
@@ -150,8 +152,8 @@ def method_of(evaluation: Evaluation, tuning: Tuning | None) -> str:
     return text
 
 
-def confusion_sheet(evaluation: Evaluation, alpha: float) -> Sheet:
-    counts = zip((*evaluation.classes, UNDECIDED), evaluation.confusion(alpha).T, strict=True)
+def confusion_sheet(evaluation: Evaluation, rule: DecisionRule) -> Sheet:
+    counts = zip((*evaluation.classes, UNDECIDED), evaluation.confusion(rule).T, strict=True)
     first = Column("true class", np.array(evaluation.classes, dtype=object))
     return Sheet(
         f"Verdicts of the {evaluation.title}", (first, *(Column(name, values) for name, values in counts))

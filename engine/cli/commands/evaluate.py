@@ -25,21 +25,20 @@ def run(arguments: Namespace) -> Answer:
             read_samples(arguments.test, dataset, read_options(arguments)).table, missing_of(arguments)
         )
     ours, baseline = both = compare(dataset, [request], Protocol(arguments.folds, arguments.tune, test))
-    alpha, findings = (
-        ours.verdict_alpha,
+    rule, findings = (
+        ours.decision,
         list({each.text: each for each in ours.findings + baseline.findings}.values()),
     )
     answer: dict[str, Any] = {
         "status": ours.status,
-        "verdict_alpha": alpha,
+        "verdict_alpha": ours.decision.verdict_alpha,
         "tuned": ours.tuned,
         "notes": notes,
     }
     for prefix, each in (("", ours), ("baseline_", baseline)):
         answer |= {prefix + name: value for name, (value, _) in each.metrics.items()}
         answer[prefix + "spread"] = {name: spread for name, (_, spread) in each.metrics.items()}
-        if each.triangular:
-            answer[prefix + "decided_right"], answer[prefix + "decided_wrong"] = each.decided(alpha)
+        answer[prefix + "decided_right"], answer[prefix + "decided_wrong"] = each.decided(rule)
     answer["findings"] = [{"code": each.code, "text": each.text} for each in findings]
-    tables = [*table_lines(evaluation_sheet(both, alpha)), "", *table_lines(confusion_sheet(ours, alpha))]
+    tables = [*table_lines(evaluation_sheet(both, rule)), "", *table_lines(confusion_sheet(ours, rule))]
     return answer, [*notes, *finding_lines(findings, dataset.numbers), *tables]

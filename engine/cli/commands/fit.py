@@ -12,7 +12,6 @@ from engine.cli.inputs import (
     require_not_an_input,
 )
 from engine.cli.requests import request_of
-from engine.core.boundaries import Plane
 from engine.core.columns import stacked
 from engine.core.errors import InputError
 from engine.core.findings import Status
@@ -51,9 +50,9 @@ def run(arguments: Namespace) -> Answer:
         return answer, lines
     if not arguments.json:
         lines.append(headline(result))
-        for pair, rule in zip(pairs[:LISTED], classifier.rules, strict=False):
+        for place, pair in enumerate(pairs[:LISTED]):
             lines.append(
-                f"Positive “{pair['positive']}”, negative “{pair['negative']}”: {equation(classifier, rule, typeset=True)}"
+                f"Positive “{pair['positive']}”, negative “{pair['negative']}”: {equation(classifier, place, typeset=True)}"
             )
     if arguments.out:
         try:
@@ -86,6 +85,6 @@ def _pair_answer(result: Result, pair: int) -> dict[str, Any]:
         answer["max_alpha"] = fit.max_alpha
     if fit.rule:
         answer["support_vectors"] = dict(zip(names, fit.support_counts, strict=True))
-        if isinstance(fit.rule.boundary, Plane):
-            answer |= {"w": fit.rule.boundary.w.tolist(), "b": fit.rule.boundary.b}
+        if (plane := result.fitted.plane(pair)) is not None:
+            answer |= {"w": plane.w.tolist(), "b": plane.b}
     return answer

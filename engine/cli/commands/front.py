@@ -13,14 +13,14 @@ from engine.cli.requests import pair_of, request_of
 from engine.core.dataset import counted
 from engine.files.export import write_sheet
 from engine.models.registry import FRONT_MODEL
-from engine.models.training import Training, load_code
+from engine.models.training import load_code, prepare
 
 
 def run(arguments: Namespace) -> Answer:
     request = request_of(arguments, FRONT_MODEL.name)
     dataset, notes = dataset_of(arguments)
     load_code(request)
-    training = Training(dataset, request)
+    training = prepare(dataset, request)
     pair = pair_of(arguments, training.dataset.classes, training.pairs)
     traced = trace_front(training, pair, tuple(arguments.range))
     names = [training.dataset.classes[code] for code in training.pairs[pair]]

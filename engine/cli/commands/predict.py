@@ -2,34 +2,26 @@
 
 from argparse import Namespace
 from collections import Counter
-from dataclasses import replace
 
-from engine.analysis.sheets.rows import prediction_sheet
+from engine.analysis.sheets.verdicts import prediction_sheet
 from engine.cli.answers import Answer, table_lines
 from engine.cli.inputs import (
     missing_of,
+    pairs_of,
     read_options,
     require_not_an_input,
     with_tolerances,
 )
-from engine.cli.requests import pair_of, request_of
+from engine.cli.requests import pair_of
 from engine.core.dataset import counted
-from engine.core.errors import InputError
 from engine.files.export import write_sheet
 from engine.files.model_file import load_model
 from engine.files.reading.samples import read_samples
-from engine.models.registry import FRONT_MODEL
+from engine.models.deciding import with_decision
 
 
 def run(arguments: Namespace) -> Answer:
-    classifier = load_model(arguments.model_file)
-    changes = request_of(arguments, FRONT_MODEL.name).settings
-    for name in changes:
-        if FRONT_MODEL.parameter(name).retrain or changes[name] == "auto":
-            raise InputError(
-                f"A saved model cannot take {name}={changes[name]}. Train it again with that setting."
-            )
-    classifier = replace(classifier, settings={**classifier.settings, **changes})
+    classifier = with_decision(load_model(arguments.model_file), pairs_of(arguments.set, "--set"))
     reading = read_samples(arguments.file, classifier, read_options(arguments))
     table = with_tolerances(reading.table, arguments)
     pair = pair_of(

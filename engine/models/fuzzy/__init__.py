@@ -1,9 +1,6 @@
 """The fuzzy SVM: min ½‖w‖² + C·Σ sᵢξᵢ, where the membership sᵢ discounts doubtful rows."""
 
-from functools import partial
-
 from engine.core.parameters import Parameter
-from engine.models.convex import fit_weighted
 from engine.models.fuzzy.memberships import load_memberships, weigh
 from engine.models.settings import (
     COST,
@@ -31,15 +28,14 @@ _MEMBERSHIP = Parameter(
     },
 )
 
-_WEIGHTED = Weighted(weigh, lambda settings: settings["C"], lambda cost: {"C": cost})
+_WEIGHTED = Weighted(weigh)
 
 FUZZY = Model(
     "fuzzy",
     "Fuzzy SVM",
     "Gives less weight to samples that look noisy or mislabelled. Trains on each triangle's expected value.",
     (_MEMBERSHIP, COST, *KERNEL, NEIGHBOURS, DISTANCE_FLOOR, *SHARED),
-    partial(fit_weighted, _WEIGHTED),
-    weighted=_WEIGHTED,
-    axes=lambda settings: {"C": tuning_costs(settings), **weighted_axes(settings)},
+    as_svm=lambda _settings: _WEIGHTED,
+    axes=lambda settings, _crisp: {"C": tuning_costs(settings), **weighted_axes(settings)},
     load=load_memberships,
 )

@@ -11,13 +11,12 @@ import numpy as np
 from engine.core.arrays import Bools, Floats, Ints, Texts
 from engine.core.boundaries import Boundary, Expansion, Plane
 from engine.core.columns import Column
+from engine.core.folds import content_order
 from engine.core.kernels import Kernel
 from engine.core.monitor import Monitor
 from engine.core.parameters import Settings
 from engine.core.results import RowDetails
-from engine.core.scaling import Scaling
 from engine.models.settings import kernel_of
-from engine.models.shuffle import content_order
 from engine.models.spec import PairProblem, Weighting
 from engine.solvers.neighbours import nearest
 
@@ -27,7 +26,7 @@ def hyperplane_memberships(
 ) -> Weighting:
     kernel, floor = kernel_of(settings), settings["distance_floor"]
     # Neighbours at equal distance are picked by their place, so the place must not be the file's.
-    order = content_order(problem, 0)
+    order = content_order(problem.cells.mode, np.where(problem.signs > 0, *problem.classes), 0)
     points, signs = problem.cells.mode[order], problem.signs[order]
     reasons, friends, share, spread = _find_noise(
         points, signs, settings["neighbours"], kernel, monitor.part(0, 0.7)
@@ -105,4 +104,4 @@ def _between_centres(points: Floats, signs: Floats, kernel: Kernel) -> Boundary:
     weights = np.where(signs > 0, 1 / np.sum(signs > 0), -1 / np.sum(signs < 0))
     if kernel.is_linear:
         return Plane(weights @ points, 0.0)
-    return Expansion(kernel, points, weights, 0.0, Scaling.identity(points.shape[1]))
+    return Expansion(kernel, points, weights, 0.0)

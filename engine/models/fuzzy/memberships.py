@@ -9,16 +9,15 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.core.columns import Column
 from engine.core.errors import InputError
+from engine.core.folds import deal_folds
 from engine.core.monitor import Monitor
 from engine.core.parameters import Settings
 from engine.core.results import RowDetails
-from engine.models.convex import solver_for
 from engine.models.settings import kernel_of
-from engine.models.shuffle import content_order, deal_folds
 from engine.models.spec import PairProblem, Weighting
+from engine.solvers.batch import Task, solve_batch
 
 DELTA = 0.001
-_FOLDS = 5
 
 
 def weigh(problem: PairProblem, settings: Settings, monitor: Monitor) -> Weighting:
@@ -84,15 +83,18 @@ def _crossfit(
     level: float, slope: float, problem: PairProblem, settings: Settings, monitor: Monitor
 ) -> Weighting:
     """clip(level + slope·y·f, δ, 1), with f the score from a class-balanced SVM that did not see the row."""
-    signs = problem.signs
-    folds = deal_folds(signs, content_order(problem, settings["seed"]), _FOLDS)
-    solver, margins = solver_for(problem, settings), np.zeros(len(signs))
-    for fold in np.unique(folds[folds >= 0]):
-        seen = folds != fold
-        balanced = seen * seen.sum() / (2 * np.where(signs > 0, seen[signs > 0].sum(), seen[signs < 0].sum()))
-        margins[~seen] = solver.solve(balanced, monitor.part(fold / _FOLDS, (fold + 1) / _FOLDS)).margins[
-            ~seen
-        ]
+    signs, labels = problem.signs, problem.labels
+    folds, margins = deal_folds(labels, problem.families()), np.zeros(len(signs))
+    tasks, tested = [], []
+    for fold in range(folds.max() + 1):
+        seen = np.flatnonzero(folds != fold)
+        counts = np.bincount(labels[seen], minlength=2)
+        if counts.all():
+            tasks.append(Task(seen, signs[seen], len(seen) / (2 * counts[labels[seen]])))
+            tested.append(np.flatnonzero(folds == fold))
+    solved = solve_batch(problem.cells.mode, kernel_of(settings), tasks, [1.0], monitor) if tasks else []
+    for rows, (solution,) in zip(tested, solved, strict=True):
+        margins[rows] = signs[rows] * solution.boundary.values(problem.cells.mode[rows], monitor)
     suspects = np.full(len(signs), "", dtype=object)
     suspects[margins <= -0.5] = "A model trained without it puts it clearly in another class"
     column = Column(

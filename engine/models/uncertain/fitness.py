@@ -27,7 +27,7 @@ class Landscape:
         )
         self._required = alpha * self._parts[0] + (1 - alpha) * self._parts[1]
         self._expected = np.vstack([own.expected().T, signs])
-        self._tolls = np.array([np.ones(len(signs)), penalties])
+        self._ones_and_penalties = np.array([np.ones(len(signs)), penalties])
         self._modes = np.vstack([own.mode.T, signs])
         self._penalties = penalties
 
@@ -43,7 +43,7 @@ class Landscape:
             monitor.check()
             shortfall = theta @ self._required[:, rows]
             shortfall.clip(None, 0, out=shortfall)
-            sums[1:3] -= self._tolls[:, rows] @ shortfall.T
+            sums[1:3] -= self._ones_and_penalties[:, rows] @ shortfall.T
             if squares:
                 sums[3] += np.einsum("ij,ij->i", shortfall, shortfall)
             self._lower_nearest(sums[0], planes, theta, rows)

@@ -32,7 +32,7 @@ def fit_paper(problem: PairProblem, settings: Settings, monitor: Monitor) -> Out
     inner, alpha = arena.problem, settings["alpha"]
     hard, published = settings["objective"] == "hard", settings["fitness"] == "published"
     if not len(arena.kept):
-        return no_plane(problem, settings)
+        return no_plane(problem.signs, settings)
     feasible = None
     if hard and not published:
         feasible = separate(inner.cells, inner.signs, alpha, monitor.part(0, 0.1)).plane
@@ -80,7 +80,7 @@ def _improve(
     costs = np.full(len(inner.signs), _HARD_COST) if hard else settings["C"] * inner.weights
     solution = robust_solver(inner, settings["alpha"]).solve(costs, monitor.part(0, 0.2))
     boundary = solution.boundary
-    flat = is_flat(solution, inner)
+    flat = is_flat(solution, inner.signs)
     convex = found if flat else unit_normals(np.append(boundary.slopes(inner.cells.mode[:1])[0], boundary.b))
     steps, clearance = 300 + 40 * min(len(found), 60), _CLEARANCE * hard
     candidates = [
@@ -115,7 +115,7 @@ def _degenerate(
 ) -> tuple[Finding, ...]:
     def decided(each: Floats) -> int:
         beliefs = belief(problem.cells.scores(each[:-1], each[-1]).oriented(problem.signs))
-        return int((beliefs >= settings["verdict_alpha"] - 1e-6).sum())
+        return int((beliefs >= max(settings["alpha"], 0.01) - 1e-6).sum())
 
     ours, theirs = decided(plane), 0 if robust is None else decided(robust)
     if ours >= 0.8 * theirs:

@@ -27,7 +27,7 @@ class Arena:
 
     def __init__(self, problem: PairProblem) -> None:
         modes = problem.cells.mode
-        self.kept = np.flatnonzero(varying(modes.min(axis=0), modes.max(axis=0)))
+        self.kept = np.flatnonzero(varying(modes))
         self.centre = modes.mean(axis=0)[self.kept]
         centred = problem.cells[:, self.kept].map(lambda part: part - self.centre)
         self.unit = float(np.sqrt(np.mean(centred.mode**2))) if len(self.kept) else 1.0

@@ -1,0 +1,150 @@
+"""Where a sample's box lies against a boundary: its lowest and highest score, and the belief in its side.
+
+The belief is the largest α whose α-cut stays on the side of the most likely value. A plane gives it by
+formula. For a curve the box is searched: from the best of some probes, down the slope.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.core.arrays import Floats
+from engine.core.boundaries import Boundary, Expansion, Plane
+from engine.core.gaussian import standard_draws
+from engine.core.monitor import SILENT, Monitor
+from engine.core.threads import blocks
+from engine.core.triangles import Triangles, belief_in_lean
+
+_BLOCK_CELLS = 100_000
+# γ·(the box's radius)², above which a curve can bend inside the box, and above which it can turn round.
+_BENDS, _TURNS = 0.02, 0.25
+_DESCENTS = 3
+_STRIDES = np.array([1.0, 0.4, 0.12])
+_SHRINKS = 5
+_BACK_OFF = 0.995
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """The score triangles (n,), and the belief (n,) in the side that each most likely value is on."""
+
+    scores: Triangles
+    belief: Floats
+
+
+def place_boxes(
+    boundary: Boundary, cells: Triangles, values: Floats | None = None, monitor: Monitor = SILENT
+) -> Placement:
+    """For cells (n, p) in the model's coordinates. `values` are the scores of their modes, if known."""
+    if isinstance(boundary, Plane):
+        scores = cells.scores(boundary.w, boundary.b)
+        return Placement(scores, belief_in_lean(scores))
+    if values is None:
+        values = boundary.values(cells.mode, monitor)
+    belief = (values != 0).astype(float)
+    if cells.is_crisp:
+        return Placement(Triangles.crisp(values), belief)
+    sides = np.where(values >= 0, 1.0, -1.0)
+    nearest, furthest = np.abs(values), np.abs(values)
+    uncertain = np.flatnonzero((cells.low < cells.high).any(axis=1))
+    for block in blocks(len(uncertain), _BLOCK_CELLS // cells.shape[1]):
+        rows = uncertain[block]
+        search = _Search(boundary, cells[rows], sides[rows], np.abs(values[rows]), monitor)
+        furthest[rows] = search.highest()
+        nearest[rows], belief[rows] = search.lowest_and_belief()
+    return Placement(Triangles(nearest, np.abs(values), furthest).oriented(sides), belief)
+
+
+class _Search:
+    """Heights are scores turned so that the mode's is positive. `rows` index this search's own rows."""
+
+    def __init__(
+        self, curve: Expansion, cells: Triangles, sides: Floats, heights: Floats, monitor: Monitor
+    ) -> None:
+        self._curve, self._sides, self._start, self._monitor = curve, sides, heights, monitor
+        self._mode, self._below, self._above = cells.mode, cells.mode - cells.low, cells.high - cells.mode
+        self._everyone = np.arange(len(cells))
+        self._downhill = -np.sign(self._slopes(self._everyone, np.zeros(cells.shape)))
+        radius = np.maximum(self._below, self._above)
+        self._size = curve.kernel.gamma * np.einsum("ij,ij->i", radius, radius)
+
+    def _points(self, rows: np.ndarray, places: Floats) -> Floats:
+        """A place (rows, k, p) runs from −1 at each low, through 0 at the mode, to 1 at each high."""
+        below, above = self._below[rows, None], self._above[rows, None]
+        return self._mode[rows, None] + places * np.where(places < 0, below, above)
+
+    def _heights(self, rows: np.ndarray, places: Floats) -> Floats:
+        points = self._points(rows, places)
+        values = self._curve.values(points.reshape(-1, points.shape[2]), self._monitor)
+        return values.reshape(points.shape[:2]) * self._sides[rows, None]
+
+    def _slopes(self, rows: np.ndarray, places: Floats) -> Floats:
+        points = self._points(rows, places[:, None])[:, 0]
+        return self._curve.slopes(points, self._monitor) * self._sides[rows, None]
+
+    def highest(self) -> Floats:
+        """At the corner away from the boundary. No verdict depends on it, so it is not searched for."""
+        return np.maximum(self._start, self._heights(self._everyone, -self._downhill[:, None])[:, 0])
+
+    def lowest_and_belief(self) -> tuple[Floats, Floats]:
+        rows, levels = self._everyone, np.ones(len(self._mode))
+        places, heights = self._descend(rows, levels)
+        lowest = heights.copy()
+        for _ in range(_SHRINKS):
+            crossed = (heights <= 0) & (levels[rows] > 0)
+            rows, places = rows[crossed], places[crossed]
+            if not len(rows):
+                break
+            levels[rows] = _BACK_OFF * np.abs(places).max(axis=1) * self._crossing(rows, places)
+            places, heights = self._descend(rows, levels[rows], places)
+        # Where the last search still crossed, the true belief is a little lower again.
+        levels[rows[heights[: len(rows)] <= 0]] *= 0.9
+        return lowest, levels
+
+    def _crossing(self, rows: np.ndarray, places: Floats) -> Floats:
+        """The share of the way to each place, which is across the boundary, at which that is first met."""
+        near, width, height = np.zeros(len(rows)), 1.0, self._start[rows]
+        each, steps = np.arange(len(rows)), np.array([0.25, 0.5, 0.75, 1.0])
+        for _ in range(2):
+            shares = near[:, None] + width * steps
+            along = np.column_stack([height, self._heights(rows, shares[:, :, None] * places[:, None])])
+            along[:, -1] = np.minimum(along[:, -1], 0)  # it was found to be across, whatever the rounding
+            before = np.argmax(along[:, 1:] <= 0, axis=1)
+            height, beyond = along[each, before], along[each, before + 1]
+            width /= len(steps)
+            near += width * before
+        return near + width * height / np.maximum(height - beyond, 1e-300)
+
+    def _descend(self, rows: np.ndarray, levels: Floats, last: Floats | None = None) -> tuple[Floats, Floats]:
+        """The lowest place found in each row's α-cut at its level, and its height."""
+        places, heights = np.zeros((len(rows), self._mode.shape[1])), self._start[rows]
+
+        def improve(some: np.ndarray, tried: Floats) -> None:
+            found = self._heights(rows[some], tried)
+            best = found.argmin(axis=1)
+            lower = found.min(axis=1) < heights[some]
+            places[some[lower]] = tried[lower, best[lower]]
+            heights[some[lower]] = found[lower, best[lower]]
+
+        each, limits, size = np.arange(len(rows)), levels[:, None, None], self._size[rows] * levels**2
+        improve(each, limits * self._downhill[rows, None])
+        if last is not None:
+            improve(each, last[:, None].clip(-limits, limits))
+        turning = np.flatnonzero(size > _TURNS)
+        for probes in np.split(_probes(places.shape[1]), 4) if len(turning) else ():
+            improve(turning, limits[turning] * probes)
+        # A box that is small against the curve needs more only where the corner is near the boundary.
+        active = np.flatnonzero((size > _BENDS) | (heights < self._start[rows] / 4))
+        for _ in range(_DESCENTS):
+            if not len(active):
+                break
+            before, here = heights[active], places[active]
+            corner = -np.sign(self._slopes(rows[active], here)) * levels[active, None]
+            improve(active, here[:, None] + _STRIDES[:, None] * (corner - here)[:, None])
+            active = active[heights[active] < before - 1e-3 * np.abs(before)]
+        return places, heights
+
+
+def _probes(features: int) -> Floats:
+    """Places (DRAWS, features) spread over a box, some of them on its faces and corners."""
+    return np.clip(1.15 * np.tanh(0.9 * standard_draws(features)), -1, 1)

@@ -1,0 +1,136 @@
+"""A normal distribution of rows, and what it says about a row that is measured with error."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from statistics import NormalDist
+
+import numpy as np
+
+from engine.core.arrays import Floats, Frozen, read_only
+from engine.core.threads import blocks
+
+DRAWS = 32
+_MOST_FACTORS = 40
+_LEAST_VARIANCE = 1e-4
+_BLOCK_CELLS = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """What the rows could truly be: their `mean` (n, p), and the covariance G·U·A⁻¹·Uᵀ·G + diag(`own`),
+    with U the loadings, G = diag(`pull`) and A⁻¹ the `factor_covariance` (n, r, r)."""
+
+    mean: Floats
+    pull: Floats
+    own: Floats
+    loadings: Floats
+    factor_covariance: Floats
+
+    def variances(self) -> Floats:
+        """Of each cell, (n, p)."""
+        shared = ((self.loadings @ self.factor_covariance) * self.loadings).sum(axis=2)
+        return self.pull**2 * shared + self.own
+
+    def offsets(self) -> Floats:
+        """Fixed draws (n, DRAWS, p) around the mean, in opposite pairs."""
+        features, factors = self.loadings.shape
+        normal = standard_draws(factors + features)[: DRAWS // 2]
+        roots = np.linalg.cholesky(self.factor_covariance)
+        shared = (normal[:, :factors] @ roots.transpose(0, 2, 1)).reshape(-1, factors) @ self.loadings.T
+        half = self.pull[:, None] * shared.reshape(len(roots), -1, features)
+        half += np.sqrt(self.own)[:, None] * normal[:, factors:]
+        return np.concatenate([half, -half], axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussian(Frozen):
+    """N(mean, Σ) with Σ = loadings·loadingsᵀ + diag(noise), for features of about unit variance.
+
+    `loadings` is (p, r). Up to 40 features that form holds any Σ, and beyond them it keeps wide tables
+    cheap. Everywhere, `errors` (n, p) are the cells' error variances, infinite for a blank.
+    """
+
+    mean: Floats
+    loadings: Floats
+    noise: Floats
+
+    @classmethod
+    def of(cls, mean: Floats, root: Floats, diagonal: Floats) -> "Gaussian":
+        """With Σ = rootᵀ·root + diag(diagonal), for `root` (m, p)."""
+        rows, features = root.shape
+        diagonal = np.maximum(diagonal, _LEAST_VARIANCE)
+        if features <= rows:
+            values, vectors = np.linalg.eigh(root.T @ root)
+            loadings = vectors[:, -_MOST_FACTORS:] * np.sqrt(values[-_MOST_FACTORS:].clip(0))
+        else:
+            loadings = root.T @ np.linalg.eigh(root @ root.T)[1][:, -_MOST_FACTORS:]
+        left_over = np.einsum("ij,ij->j", root, root) - np.einsum("ij,ij->i", loadings, loadings)
+        return cls(mean, loadings, diagonal + left_over.clip(0))
+
+    @cached_property
+    def _whitening(self) -> Floats:
+        """W (p, r), such that Σ⁻¹ = diag(1 / noise) − W·Wᵀ."""
+        weighted = self.loadings / self.noise[:, None]
+        inner = np.eye(self.loadings.shape[1]) + self.loadings.T @ weighted
+        return np.linalg.solve(np.linalg.cholesky(inner), weighted.T).T
+
+    @cached_property
+    def _outer_products(self) -> Floats:
+        return (self.loadings[:, :, None] * self.loadings[:, None, :]).reshape(len(self.loadings), -1)
+
+    def row_blocks(self, count: int) -> list[slice]:
+        """Slices of rows whose posteriors and draws take little memory and time."""
+        features, factors = self.loadings.shape
+        return blocks(count, _BLOCK_CELLS // (max(factors, DRAWS) * features))
+
+    def distances(self, points: Floats) -> Floats:
+        """Squared Mahalanobis distances (n,) of exact points."""
+        offsets = points - self.mean
+        shared = offsets @ self._whitening
+        return offsets**2 @ (1 / self.noise) - np.einsum("ij,ij->i", shared, shared)
+
+    def surprises(self, points: Floats) -> Floats:
+        """How far each cell (n, p) is from what the row's other cells predict, in standard deviations."""
+        offsets = points - self.mean
+        pulled = offsets / self.noise - offsets @ self._whitening @ self._whitening.T
+        precision = 1 / self.noise - np.einsum("ij,ij->i", self._whitening, self._whitening)
+        return pulled / np.sqrt(precision)
+
+    def posterior(self, points: Floats, errors: Floats) -> Posterior:
+        """x̂ = μ + Σ(Σ + V)⁻¹(m − μ) and P = Σ − Σ(Σ + V)⁻¹Σ, with V = diag(errors)."""
+        factors = self.loadings.shape[1]
+        offsets = np.where(np.isinf(errors), 0, points - self.mean)
+        precision = 1 / (self.noise + errors)
+        inner = (precision @ self._outer_products).reshape(-1, factors, factors) + np.eye(factors)
+        covariance = np.linalg.inv(inner)
+        latent = np.einsum("ijk,ik->ij", covariance, (precision * offsets) @ self.loadings)
+        pull = np.where(errors > 0, 1 - self.noise * precision, 0).clip(0)
+        mean = self.mean + offsets - pull * (offsets - latent @ self.loadings.T)
+        return Posterior(mean, pull, self.noise * pull, self.loadings, covariance)
+
+
+def shrinkage(offsets: Floats) -> float:
+    """Ledoit and Wolf's share of a sphere to mix into the covariance of centred rows (n, p)."""
+    offsets = offsets[:, offsets.any(axis=0)]
+    rows, features = offsets.shape
+    if not features:
+        return 1.0
+    products = (offsets.T @ offsets if features <= rows else offsets @ offsets.T) / rows
+    size = float((products**2).sum())
+    unevenness = size - np.trace(products) ** 2 / features
+    scatter = (np.mean(np.einsum("ij,ij->i", offsets, offsets) ** 2) - size) / rows
+    return float(np.clip(scatter / unevenness, 0, 1)) if unevenness > 1e-12 else 1.0
+
+
+@cache
+def standard_draws(columns: int) -> Floats:
+    """Fixed values (DRAWS, columns) of independent standard normals. The second half mirrors the first.
+
+    Each column holds the same evenly spread quantiles, so that few draws cover the distribution.
+    """
+    sizes = np.array([NormalDist().inv_cdf(0.5 + (step + 0.5) / DRAWS) for step in range(DRAWS // 2)])
+    sizes /= np.sqrt(np.mean(sizes**2))
+    random = np.random.RandomState(0)  # unlike a Generator, its stream is the same in every numpy
+    half = sizes[random.rand(DRAWS // 2, columns).argsort(axis=0)]
+    half *= np.where(random.rand(*half.shape) < 0.5, -1, 1)
+    return read_only(np.vstack([half, -half]))

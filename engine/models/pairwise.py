@@ -1,0 +1,226 @@
+"""A dataset made ready for one model, and the fit of each pair of its classes."""
+
+import copy
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints
+from engine.core.boundaries import Expansion, Plane
+from engine.core.classifier import Classifier
+from engine.core.dataset import Dataset
+from engine.core.errors import InputError
+from engine.core.findings import Finding, Status
+from engine.core.folds import families
+from engine.core.limits import MAX_KERNEL_ROWS, require_within
+from engine.core.monitor import SILENT, Monitor
+from engine.core.parameters import AUTO, Settings
+from engine.core.results import PairFit, Request, Result
+from engine.core.scaling import column_ranges
+from engine.core.specimens import Readings, Samples, samples_of
+from engine.core.spectra import spectral_positions
+from engine.core.table import NO_CLASS
+from engine.core.threads import single_blas
+from engine.core.voting import PairRule
+from engine.models.convex import weighted_outcome
+from engine.models.deciding import decision_of, decision_settings
+from engine.models.pairs import class_pairs, with_present_classes
+from engine.models.registry import model_named
+from engine.models.settings import kernel_of
+from engine.models.spec import Outcome, PairProblem, Weighted
+from engine.preparation.fitting import fit_recipe
+from engine.solvers.batch import Task, solve_batch
+
+
+class Training(Sequence[PairProblem]):
+    """As a sequence it gives the problem of each pair.
+
+    `seen` is the `dataset` without its rows that have no class, and `cells`, `weights` and `families`
+    line up with it. `samples` are those rows with the readings of each specimen made one.
+    """
+
+    def __init__(self, dataset: Dataset, request: Request, monitor: Monitor = SILENT) -> None:
+        self._started = time.perf_counter()
+        self.request, self.model = request, model_named(request.model)
+        self.dataset = dataset = with_present_classes(dataset)
+        self.pairs = class_pairs(dataset.classes, dataset.counts, request.positive)
+        self._seen_rows = np.flatnonzero(dataset.labels != NO_CLASS)
+        self.seen = seen = dataset if len(self._seen_rows) == len(dataset) else dataset.take(self._seen_rows)
+        settings = dict(self.model.resolve(self.model.complete(request.settings)))
+        if not kernel_of(settings).is_linear:
+            require_within(len(seen), MAX_KERNEL_ROWS, "rows for a curved boundary")
+        self.ranges = column_ranges(seen.cells)
+        if max(-self.ranges.low.min(), self.ranges.high.max()) > 1e300:
+            raise InputError("The table has numbers beyond ±1e300, which are too large to compute with.")
+        self.scatter = None if seen.specimens is None else Readings(seen).scatter()
+        self.samples: Samples = samples_of(seen, self.scatter)
+        if settings["transform"] == AUTO:
+            settings["transform"] = "snv" if np.isfinite(spectral_positions(seen.features)).any() else "skew"
+        if settings["estimate"] == AUTO:  # `train` chooses by cross-validation before it comes here
+            settings["estimate"] = "wide"
+        self.recipe, self.cells = fit_recipe(
+            seen, self.ranges, self.samples.dataset.cells, settings, not self.model.sees_triangles, monitor
+        )
+        if settings.get("gamma") == AUTO:
+            settings["gamma"] = 1 / self.cells.shape[1]
+        self.settings: Settings = {**settings, **decision_settings(decision_of(request))}
+        self.weights = class_weights(seen, settings["class_weight"] == "balanced")
+
+    @cached_property
+    def families(self) -> Ints:
+        return families(self.seen, self.settings["seed"])
+
+    @cached_property
+    def _members(self) -> list[Ints]:
+        order = np.argsort(self.seen.labels, kind="stable")
+        return np.split(order, np.cumsum(self.seen.counts)[:-1])
+
+    def rows_of(self, pair: int) -> Ints:
+        """The pair's rows in `seen`. With many classes, merging two short lists beats a pass over all labels."""
+        if len(self) == 1:
+            return np.arange(len(self.seen))
+        return np.sort(np.concatenate([self._members[code] for code in self.pairs[pair]]), kind="stable")
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __getitem__(self, pair: Any) -> Any:
+        if not 0 <= pair < len(self):
+            raise IndexError(pair)
+        return self.problem(pair, slice(None) if len(self) == 1 else self.rows_of(pair))
+
+    def problem(self, pair: int, rows: Ints | slice) -> PairProblem:
+        """The pair's problem on some of its rows."""
+        seen = self.seen
+        return PairProblem(
+            self.cells[rows],
+            np.where(seen.labels[rows] == self.pairs[pair][0], 1.0, -1.0),
+            self.weights[rows],
+            None if seen.degrees is None else seen.degrees[rows],
+            self.recipe.scaling,
+            self.pairs[pair],
+            seen.numbers[rows],
+            lambda: self.families[rows],
+        )
+
+    def under(self, changes: Settings) -> "Training":
+        """The same preparation under changed settings, which must not touch the recipe or the weights."""
+        other = copy.copy(self)
+        other._started = time.perf_counter()
+        other.request = replace(self.request, settings={**self.request.settings, **changes})
+        other.settings = {**self.settings, **changes}
+        return other
+
+    def narrowed(self, pair: int) -> "Training":
+        """Only this pair's rows and those without a class, with the classes, recipe and weights of the whole."""
+        if len(self) == 1:
+            return self
+        other, rows = copy.copy(self), self.rows_of(pair)
+        other.dataset = self.dataset.take(np.isin(self.dataset.labels, (*self.pairs[pair], NO_CLASS)))
+        other.pairs, other._seen_rows = [self.pairs[pair]], np.flatnonzero(other.dataset.labels != NO_CLASS)
+        other.seen, other.cells, other.weights = self.seen.take(rows), self.cells[rows], self.weights[rows]
+        other.samples, other.families = samples_of(other.seen, self.scatter), self.families[rows]
+        return other
+
+    def unfitted(self) -> Result:
+        """The rows of each pair with no boundary yet, to draw a running search over."""
+        return self.result([Outcome(Status.NOT_CONVERGED)] * len(self))
+
+    @single_blas()
+    def run(self, monitor: Monitor = SILENT) -> Result:
+        """The boundaries alone, with no chances and no prediction."""
+        share = 0.6 if self.model.as_svm(self.settings) is None and AUTO in self.settings.values() else 0.0
+        self.settings, findings = self.model.choose(self, self.settings, monitor.part(0, share))
+        monitor = monitor.part(share, 1)
+        weighted, fit = self.model.as_svm(self.settings), self.model.fit
+        if weighted is not None:
+            return self.result(self._solve_together(weighted, monitor), findings)
+        assert fit is not None
+        outcomes = [
+            fit(self[pair], self.settings, monitor.share(pair, len(self))) for pair in range(len(self))
+        ]
+        return self.result(outcomes, findings)
+
+    def _solve_together(self, weighted: Weighted, monitor: Monitor) -> list[Outcome]:
+        settings, weighing = self.settings, monitor.part(0, 0.4)
+        weightings, tasks = [], []
+        for pair in range(len(self)):
+            weighing.check()
+            problem = self[pair]
+            weightings.append(weighted.weigh(problem, settings, weighing.share(pair, len(self))))
+            tasks.append(Task(self.rows_of(pair), problem.signs, weightings[-1].weights))
+        cost = weighted.cost(settings)
+        solved = solve_batch(self.cells.mode, kernel_of(settings), tasks, [cost], monitor.part(0.4, 1))
+        return [
+            weighted_outcome(weighted, weighting, solution, task.signs, settings)
+            for weighting, task, (solution,) in zip(weightings, tasks, solved, strict=True)
+        ]
+
+    def result(self, outcomes: Sequence[Outcome], findings: tuple[Finding, ...] = ()) -> Result:
+        dataset = self.dataset
+        fits = tuple(self._describe(pair, outcome) for pair, outcome in enumerate(outcomes))
+        for fit, outcome in zip(fits, outcomes, strict=True):
+            findings += tuple(self._placed(finding, fit) for finding in outcome.findings)
+        decision = decision_of(self.request)
+        fitted = Classifier(
+            model=self.model.name,
+            settings={**self.settings, **decision_settings(decision)},
+            features=dataset.features,
+            sources=dataset.sources,
+            ranges=self.ranges,
+            class_column=dataset.class_column,
+            classes=dataset.classes,
+            recipe=self.recipe,
+            fitted_rules=tuple(fit.rule or self._larger_class(fit) for fit in fits),
+            decision=decision,
+            scatter=self.scatter,
+        )
+        return Result(self.request, dataset, fitted, fits, findings, time.perf_counter() - self._started)
+
+    def _larger_class(self, fit: PairFit) -> PairRule:
+        constant = Plane(np.zeros(self.cells.shape[1]), 1.0 if fit.signs.sum() > 0 else -1.0)
+        return PairRule(fit.positive, fit.negative, constant, (-1.0, 1.0), has_plane=False)
+
+    def _placed(self, finding: Finding, fit: PairFit) -> Finding:
+        names = self.dataset.classes
+        prefix = f"{names[fit.positive]} vs {names[fit.negative]}: " if len(self) > 1 else ""
+        return replace(finding, text=prefix + finding.text, rows=tuple(fit.rows[list(finding.rows)].tolist()))
+
+    def _describe(self, pair: int, outcome: Outcome) -> PairFit:
+        (positive, negative), rows = self.pairs[pair], self.rows_of(pair)
+        signs = np.where(self.seen.labels[rows] == positive, 1.0, -1.0)
+        rule, boundary, margins = None, outcome.boundary, outcome.details.margins
+        if boundary is not None:
+            if isinstance(boundary, Expansion) and margins is not None:
+                scores = margins * signs
+            else:
+                scores = boundary.values(self.cells.mode if len(self) == 1 else self.cells.mode[rows])
+            rule = PairRule(positive, negative, boundary, (float(scores.min()), float(scores.max())))
+        return PairFit(
+            positive,
+            negative,
+            self._seen_rows[rows],
+            signs,
+            outcome.status,
+            rule=rule,
+            objective=outcome.objective,
+            norm_squared=outcome.norm_squared,
+            margin_level=outcome.margin_level,
+            details=outcome.details,
+            guides=outcome.guides,
+            search=outcome.search,
+            max_alpha=outcome.max_alpha,
+        )
+
+
+def class_weights(dataset: Dataset, balanced: bool) -> Floats:
+    """Each row's weight, for a dataset in which every row has a class."""
+    weights = np.ones(len(dataset)) if dataset.weights is None else dataset.weights
+    if not balanced:
+        return weights
+    totals = np.bincount(dataset.labels, weights)
+    return weights * (totals.sum() / np.count_nonzero(totals) / np.maximum(totals, 1e-300))[dataset.labels]

@@ -1,0 +1,43 @@
+"""How likely each label is to be wrong, from the held-out scores.
+
+The model is that a label is right with chance 1 − ρ, and otherwise any other class. ρ and the chances
+of the true classes are fitted together, so that plain overlap between classes is not taken for error.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.core.arrays import Floats
+from engine.core.calibration import HeldOut, softmax
+from engine.models.calibrating import fit_softmax
+
+SUSPECT = 1 / 3
+"""The strength from which a label is listed: about where a list's misses and false alarms balance."""
+
+_USUAL_RATE, _USUAL_WORTH = 0.08, 0.3
+_STEPS = 8
+_MOST_ROWS = 5000
+
+
+def suspicion(held: HeldOut) -> Floats:
+    """For each held-out sample, the chance that its label is wrong."""
+    some = slice(None, None, 1 + len(held.labels) // _MOST_ROWS)
+    sample = replace(held, labels=held.labels[some], weights=held.weights[some], scores=held.scores[some])
+    fitted, rate = fit_softmax(sample), _USUAL_RATE
+    for _ in range(_STEPS):
+        truth = _true_classes(sample, fitted.slope * sample.scores + fitted.offsets, rate)
+        wrong = 1 - truth[np.arange(len(truth)), sample.labels]
+        rate = (wrong.mean() + _USUAL_WORTH * _USUAL_RATE) / (1 + _USUAL_WORTH)
+        fitted = fit_softmax(sample, truth, fitted)
+    truth = _true_classes(held, fitted.slope * held.scores + fitted.offsets, rate)
+    return 1 - truth[np.arange(len(truth)), held.labels]
+
+
+def _true_classes(held: HeldOut, logits: Floats, rate: float) -> Floats:
+    """The chances (m, classes) of each sample's true class, given its scores and its label."""
+    others = max(len(np.unique(held.labels)) - 1, 1)
+    logits = logits.copy()
+    logits[:, np.bincount(held.labels, minlength=logits.shape[1]) == 0] = -np.inf
+    logits[np.arange(len(logits)), held.labels] += np.log((1 - rate) * others / rate)
+    return softmax(logits)

@@ -1,0 +1,118 @@
+"""Learning what is unlike any class."""
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints
+from engine.core.folds import deal_folds
+from engine.core.gaussian import Gaussian, shrinkage
+from engine.core.monitor import Monitor
+from engine.core.novelty import Novelty, distances, standardised
+from engine.core.scaling import Scaling
+from engine.core.triangles import Triangles
+from engine.models.pairwise import Training
+
+_FALSE_ALARMS = 0.015
+_FOLDS = 4
+_CELLS, _LEAST_ROWS = 100_000, 600
+_POOLED_WORTH = 4  # rows: a tiny class borrows the covariance of all
+# A value is gross beyond this many training ranges outside the range: more where tails are long.
+_GROSS, _GROSS_IN_TAILS = 3.0, 20.0
+
+
+def fit_novelty(training: Training, lean: Ints | None, monitor: Monitor) -> Novelty:
+    """`lean` is each sample's held-out class. Without it only gross values are unlike any class."""
+    samples = training.samples.dataset
+    lowest, highest = _gross_limits(training)
+    if lean is None:
+        return Novelty(lowest, highest, (), np.zeros(0))
+    family, classes = training.families[training.samples.first_rows], len(samples.classes)
+    rows = _spread_over_classes(samples.labels, family, max(_CELLS // samples.cells.shape[1], _LEAST_ROWS))
+    labels, lean = samples.labels[rows], lean[rows]
+    points, errors = standardised(training.recipe, training.recipe.measure(samples.cells[rows]))
+    filled = _filled(training, points, errors)
+    folds = deal_folds(labels, family[rows], _FOLDS)
+    held = np.zeros(len(rows))
+    for fold in range(folds.max() + 1):
+        monitor.check()
+        out = folds == fold
+        gaussians = _class_gaussians(filled[~out], labels[~out], classes, monitor)
+        held[out] = distances(gaussians, points[out], errors[out], lean[out], np.zeros(classes))
+    medians = _medians(held, lean, classes)
+    limits = _threshold(held / medians[lean]) * medians
+    return Novelty(lowest, highest, _class_gaussians(filled, labels, classes, monitor), limits)
+
+
+def _spread_over_classes(labels: Ints, family: Ints, most: int) -> Ints:
+    """About `most` rows at random, with small classes kept whole."""
+    if len(labels) <= most:
+        return np.arange(len(labels))
+    order, counts = np.lexsort((family, labels)), np.bincount(labels)
+    places = np.arange(len(labels)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return order[places < np.repeat(np.maximum(counts * most // len(labels), 50), counts)]
+
+
+def _filled(training: Training, points: Floats, errors: Floats) -> Floats:
+    population, filled = training.recipe.estimator.population, points.copy()
+    assert population is not None
+    blank = np.flatnonzero(np.isinf(errors).any(axis=1))
+    for block in population.gaussian.row_blocks(len(blank)):
+        rows = blank[block]
+        filled[rows] = population.gaussian.posterior(points[rows], errors[rows]).mean
+    return filled
+
+
+def _class_gaussians(points: Floats, labels: Ints, classes: int, monitor: Monitor) -> tuple[Gaussian, ...]:
+    members = [points[labels == code] for code in range(classes)]
+    means = np.array([own.mean(axis=0) if len(own) else points.mean(axis=0) for own in members])
+    offsets = points - means[labels]
+    pooled = Gaussian.of(means[0], offsets / np.sqrt(len(points)), np.zeros(points.shape[1]))
+    variances = np.einsum("ij,ij->j", offsets, offsets) / len(points)
+    gaussians = []
+    for mean, own in zip(means, members, strict=True):
+        monitor.check()
+        count, total = len(own), len(own) + _POOLED_WORTH
+        sphere = max(shrinkage(own - mean), 1 / total) if count > 2 else 0.5
+        root = np.vstack([own - mean, np.sqrt(_POOLED_WORTH) * pooled.loadings.T]) / np.sqrt(total)
+        level = (np.sum((own - mean) ** 2) + _POOLED_WORTH * variances.sum()) / total / points.shape[1]
+        diagonal = sphere * level + (1 - sphere) * _POOLED_WORTH / total * pooled.noise
+        gaussians.append(Gaussian.of(mean, np.sqrt(1 - sphere) * root, diagonal))
+    return tuple(gaussians)
+
+
+def _medians(held: Floats, lean: Ints, classes: int) -> Floats:
+    """Each class's median distance, drawn toward that of all where it has few samples."""
+    overall = max(float(np.median(held)), 1e-3)
+    medians = np.full(classes, overall)
+    for code in np.flatnonzero(np.bincount(lean)):
+        own = held[lean == code]
+        share = len(own) / (len(own) + _POOLED_WORTH)
+        medians[code] = max(float(np.median(own)), overall / 100) ** share * overall ** (1 - share)
+    return medians
+
+
+def _threshold(ratios: Floats) -> float:
+    """What a new sample of the same kind passes with chance `_FALSE_ALARMS`, by its rank among these."""
+    place = int(np.ceil((len(ratios) + 1) * (1 - _FALSE_ALARMS)))
+    if place > len(ratios):
+        return max(1.5 * float(ratios.max()), 2.0)
+    return max(float(np.partition(ratios, place - 1)[place - 1]), 1.2)
+
+
+def _gross_limits(training: Training) -> tuple[Floats, Floats]:
+    cells: Triangles = training.seen.cells
+    ranges = training.ranges
+    values = np.where(np.isnan(cells.mode), ranges.mode, cells.mode)[:: 1 + len(cells) // 20_000]
+    span = ranges.high - ranges.low
+    # The furthest value lies 3 standard deviations out in an ordinary column, and many in a long tail.
+    standard = Scaling.standard(values)
+    furthest = np.maximum(ranges.high - standard.centre, standard.centre - ranges.low) * standard.factor
+    room = span * np.clip(furthest**2 / 6, _GROSS, _GROSS_IN_TAILS)
+    # A column that never varied has no range to go by: its own size, or the others' ranges.
+    usual = np.median(span[span > 0]) if (span > 0).any() else 1.0
+    room = np.where(
+        standard.factor > 0,
+        room,
+        _GROSS * np.maximum(span, np.where(ranges.mode, np.abs(ranges.mode), usual)),
+    )
+    room[[bool(source.categories) for source in training.seen.sources]] = 1e300
+    return ranges.low - room, ranges.high + room
