@@ -61,7 +61,8 @@ class Project:
 
     def request_for(self, model: str) -> Request:
         positive = self.positive if self.positive in self.table.classes else None
-        return Request(model, self.settings.get(model, {}), positive)
+        costs = {name: cost for name, cost in self.costs.items() if name in self.table.classes}
+        return Request(model, self.settings.get(model, {}), positive, costs)
 
     @property
     def basis(self) -> Basis:

@@ -1,146 +1,73 @@
 """A trained model as readable JSON."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from engine import VERSION
-from engine.core.arrays import Floats
-from engine.core.boundaries import Boundary, Expansion, Plane
-from engine.core.classifier import Classifier, PairRule
-from engine.core.errors import InputError
-from engine.core.kernels import Kernel
-from engine.core.scaling import Scaling
-from engine.core.sources import FeatureSource, Part, Tolerance
+from engine.core.classifier import Classifier
 from engine.core.triangles import Triangles
 from engine.files.disk import read_bytes, replacing
-from engine.files.versions import DAMAGE, require_readable
+from engine.files.stored import version_1
+from engine.files.stored.classifiers import ClassifierRecord
+from engine.files.stored.records import from_json, require, to_json
+from engine.files.versions import Format
 
-FORMAT, FORMAT_VERSION = "penumbra-model", 1
+MODEL = Format("model", [version_1.migrate_model])
 
 
 def save_model(path: Path, classifier: Classifier) -> None:
-    ranges, sources = classifier.ranges, classifier.sources
-    content = {
-        "format": FORMAT,
-        "version": FORMAT_VERSION,
-        "written_by": f"Penumbra {VERSION}",
-        "model": classifier.model,
-        "settings": dict(classifier.settings),
-        "class_column": classifier.class_column,
-        "classes": classifier.classes,
-        "features": [
-            {
-                "name": name,
-                "lowest": ranges.low[j],
-                "median": ranges.mode[j],
-                "highest": ranges.high[j],
-                "source": asdict(sources[j]),
-            }
-            for j, name in enumerate(classifier.features)
-        ],
-        "pairs": [
-            {
-                "positive": classifier.classes[rule.positive],
-                "negative": classifier.classes[rule.negative],
-                "has_plane": not rule.blind,
-                "reach": {"negative": rule.reach[0], "positive": rule.reach[1]},
-                **_written(rule.boundary),
-            }
-            for rule in classifier.rules
-        ],
-    }
+    content = MODEL.head() | to_json(ClassifierRecord.of(classifier))
+    if classifier.recipe.steps:
+        content["terms"] = classifier.recipe.terms.names
+        content["preparation"] = classifier.recipe.descriptions()
+    for pair, stored in enumerate(content["pairs"]):
+        stored |= _ready_to_use(classifier, pair)
     with replacing(path) as file:
-        encoder = json.JSONEncoder(indent=1, ensure_ascii=False, allow_nan=False, default=np.ndarray.tolist)
-        file.writelines(piece.encode() for piece in encoder.iterencode(content))
+        encoder = json.JSONEncoder(indent=1, ensure_ascii=False, allow_nan=False)
+        file.writelines(piece.encode(errors="replace") for piece in encoder.iterencode(content))
 
 
-def _written(boundary: Boundary) -> dict[str, Any]:
-    if isinstance(boundary, Plane):
-        return {"w": boundary.w, "b": boundary.b}
-    return {
-        "kernel": asdict(boundary.kernel),
-        "centre": boundary.scaling.centre,
-        "factor": boundary.scaling.factor,
-        "b": boundary.b,
-        "coefficients": boundary.coefficients,
-        "vectors": list(boundary.vectors),
+def _ready_to_use(classifier: Classifier, pair: int) -> dict[str, Any]:
+    """For other programs: a pair with its costs and scaling worked in.
+
+    After a preparation step, `w` and `centre` would not be about the user's features. They then have other
+    names, so that a program that knows nothing of steps fails and does not miscalculate.
+    """
+    rule, plane, scaling = classifier.rules[pair], classifier.plane(pair), classifier.recipe.scaling
+    prefix = "term_" if classifier.recipe.steps else ""
+    keys: dict[str, Any] = {
+        "reach": {"negative": max(-rule.extremes[0], 0.0), "positive": max(rule.extremes[1], 0.0)}
+    }
+    if plane is not None:
+        return keys | {"b": plane.b, f"{prefix}w": plane.w.tolist()}
+    return keys | {
+        "b": rule.boundary.b,
+        f"{prefix}centre": scaling.centre.tolist(),
+        f"{prefix}factor": scaling.factor.tolist(),
     }
 
 
 def load_model(path: Path) -> Classifier:
     data = read_bytes(path)
-    try:
-        content = json.loads(data)
-        require_readable(content, FORMAT, FORMAT_VERSION, path)
-        return _classifier(content)
-    except InputError:
-        raise
-    except DAMAGE as error:
-        raise InputError(f"“{path.name}” is not a Penumbra model, or is damaged ({error}).") from error
+    with MODEL.refusing_damage(path):
+        content = MODEL.current(data, path)
+        classifier = from_json(content, ClassifierRecord).value()
+        for pair, stored in enumerate(content["pairs"]):
+            _require_agreement(stored, _ready_to_use(classifier, pair))
+        try_out(classifier)
+        return classifier
 
 
-def _numbers(values: Any, *shape: int) -> Floats:
-    array = np.array(values, dtype=float)
-    if array.shape != shape or not np.isfinite(array).all():
-        raise ValueError("some numbers are missing")
-    return array
+def _require_agreement(stored: dict[str, Any], expected: dict[str, Any]) -> None:
+    """Otherwise a number that was changed by hand would count in other programs, and not here."""
+    for key in stored.keys() & expected.keys() - {"reach"}:
+        found, wanted = np.array(stored[key], dtype=float), np.array(expected[key])
+        agrees = found.shape == wanted.shape and np.allclose(found, wanted, rtol=1e-6, atol=1e-9)
+        require(agrees, f"a pair's “{key}” is not that of the fitted model")
 
 
-def _classifier(content: dict[str, Any]) -> Classifier:
-    features, classes = content["features"], tuple(map(str, content["classes"]))
-    ranges = Triangles(
-        *(
-            _numbers([each[key] for each in features], len(features))
-            for key in ("lowest", "median", "highest")
-        )
-    )
-    rules = tuple(
-        PairRule(
-            classes.index(pair["positive"]),
-            classes.index(pair["negative"]),
-            _boundary(pair, len(features)),
-            tuple(_numbers([pair["reach"]["negative"], pair["reach"]["positive"]], 2).tolist()),
-            not pair["has_plane"],
-        )
-        for pair in content["pairs"]
-    )
-    pairs = {frozenset((rule.positive, rule.negative)) for rule in rules if rule.positive != rule.negative}
-    if not 0 < len(rules) == len(pairs) == len(classes) * (len(classes) - 1) // 2:
-        raise ValueError("a pair of classes is missing")
-    settings = dict(content["settings"])
-    if not 0 < settings["verdict_alpha"] <= 1 or not all(
-        0 <= settings.get(name, 0) <= 1 for name in ("lambda_plus", "lambda_minus")
-    ):
-        raise ValueError("a threshold is out of range")
-    names, sources = (
-        tuple(str(each["name"]) for each in features),
-        tuple(_source(each["source"]) for each in features),
-    )
-    return Classifier(
-        str(content["model"]), settings, names, classes, rules, ranges, sources, str(content["class_column"])
-    )
-
-
-def _source(source: dict[str, Any]) -> FeatureSource:
-    columns = {Part(part): str(name) for part, name in source.get("columns", {}).items()}
-    given = source.get("tolerance")
-    tolerance = Tolerance(abs(float(given["size"])), bool(given["percent"])) if given else None
-    return FeatureSource(columns, float(source.get("k", 1)), tolerance=tolerance)
-
-
-def _boundary(pair: dict[str, Any], features: int) -> Boundary:
-    b = float(_numbers(pair["b"]))
-    if "w" in pair:
-        return Plane(_numbers(pair["w"], features), b)
-    kernel = Kernel(pair["kernel"]["name"], float(pair["kernel"]["gamma"]), int(pair["kernel"]["degree"]))
-    if kernel.name not in ("rbf", "poly") or not 0 < kernel.gamma < np.inf or not 1 <= kernel.degree <= 10:
-        raise ValueError("the kernel is unknown")
-    count = len(pair["coefficients"])
-    scaling = Scaling(_numbers(pair["centre"], features), _numbers(pair["factor"], features))
-    return Expansion(
-        kernel, _numbers(pair["vectors"], count, features), _numbers(pair["coefficients"], count), b, scaling
-    )
+def try_out(classifier: Classifier) -> None:
+    """Classify the training medians. Steps that do not fit their features fail here, and not in use."""
+    classifier.lean(Triangles.crisp(classifier.ranges.mode[None]))

@@ -14,7 +14,7 @@ from engine.core.project import Project
 from engine.files.disk import ChangedError
 from engine.files.model_file import load_model
 from engine.files.project_file import Home, Opened, open_project, save_project
-from engine.models.registry import model_named
+from engine.models.restoring import restored_classifier, restored_project
 from gui.state import folders
 from gui.state.document import Document
 from gui.state.history import History
@@ -116,12 +116,7 @@ class Storage(QObject):
 def read_project(path: Path, monitor: Monitor) -> Opened:
     """For a worker: the project, if this Penumbra has its models and their settings."""
     opened = open_project(path, monitor)
-    project = opened.project
-    for name in (project.model, *project.settings):
-        model_named(name).complete(project.settings.get(name, {}))
-    if project.result:
-        project.result.predict(monitor)
-    return opened
+    return replace(opened, project=restored_project(opened.project))
 
 
 def open_model(document: Document, path: Path) -> None:
@@ -135,4 +130,6 @@ def open_model(document: Document, path: Path) -> None:
         document.change(opened_model=(path.stem, classifier), message=None)
         document.tab_wanted.emit("Classify")
 
-    document.runner.start("open model", lambda _: load_model(path), done, label="Opening")
+    document.runner.start(
+        "open model", lambda _: restored_classifier(load_model(path)), done, label="Opening"
+    )

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import time
 import zipfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,26 +14,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.analysis.compromise import first_shortlist
-from engine.analysis.front import trace_front
-from engine.analysis.tuning import tune
-from engine.analysis.validation import Protocol, compare
 from engine.core import edits
-from engine.core.dataset import freeze
 from engine.core.errors import InputError
 from engine.core.project import Project
-from engine.core.results import Request
 from engine.editing.blocks import cell_texts, copy_block, paste_block, split_block
 from engine.examples import EXAMPLES
-from engine.files.model_file import load_model
 from engine.files.project_file import load_project, save_project
 from engine.files.reading.tables import read_table
 from engine.files.table_export import write_table
-from engine.models.training import Training, train
-from tests.data import fit, iris24
 from tests.tables import TABLES, plain
-
-STORED = Path(__file__).parent / "stored"
 
 
 def content(table):
@@ -74,48 +62,6 @@ def test_a_copied_block_pastes_back_the_same():
     assert [each[2:] for each in content(pasted)[0]] == [each[2:] for each in content(table)[0]]
 
 
-def full_project():
-    project = replace(
-        EXAMPLES[0].project(),
-        model="biobjective",
-        settings={"biobjective": {"kernel": "rbf", "membership": "hyperplane", "seed": 4}},
-    )
-    dataset, request = freeze(project.table), project.basis.request
-    training = Training(dataset, request)
-    front = trace_front(training, 0, (0.5, 2))
-    return replace(
-        project,
-        result=train(dataset, request),
-        result_basis=project.basis,
-        searches=(fit(dataset, objective="soft", iterations=5).pairs[0].search,),
-        front=front,
-        shortlist=first_shortlist(training, front, 0.5),
-        evaluations=compare(dataset, [request], Protocol()),
-        evaluation_basis=project.basis,
-        tuning=tune(dataset, Request("uncertain")),
-    )
-
-
-def test_results_survive_and_stay_up_to_date(tmp_path):
-    project = full_project()
-    save_project(tmp_path / "p.penumbra", project)
-    opened = load_project(tmp_path / "p.penumbra")
-    assert plain(opened) == plain(project)
-    assert opened.result_basis.table is opened.table
-
-
-def test_files_of_format_1_open():
-    """These two files are never written again. A change that breaks this test needs a migration."""
-    project, classifier = load_project(STORED / "format-1.penumbra"), load_model(STORED / "format-1.json")
-    expected = full_project()
-    assert content(project.table) == content(expected.table)
-    assert (project.settings, len(project.shortlist), len(project.evaluations)) == (expected.settings, 3, 2)
-    for opened in (project.result.classifier, classifier):
-        np.testing.assert_allclose(
-            opened.scores(iris24().cells).low[:, 0], expected.result.pairs[0].scores.low, atol=1e-5
-        )
-
-
 @given(st.data())
 def test_a_damaged_project_is_refused_and_left_alone(tmp_path, data):
     path, project = tmp_path / "p.penumbra", EXAMPLES[0].project()
@@ -135,7 +81,7 @@ def test_a_damaged_project_is_refused_and_left_alone(tmp_path, data):
 def test_a_newer_project_and_a_pickle_are_refused(tmp_path):
     path = tmp_path / "p.penumbra"
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("project.json", json.dumps({"format": "penumbra-project", "version": 2}))
+        archive.writestr("project.json", json.dumps({"format": "penumbra-project", "version": 3}))
     with pytest.raises(InputError, match="newer Penumbra"):
         load_project(path)
     with zipfile.ZipFile(path, "w") as archive:

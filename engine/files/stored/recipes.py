@@ -1,0 +1,146 @@
+"""The fitted preparation between the user's features and the model's."""
+
+import msgspec
+
+from engine.core.estimates import Estimator, Population
+from engine.core.gaussian import Gaussian
+from engine.core.recipe import CellStep, Recipe, Step, StoredStep
+from engine.core.scaling import Scaling
+from engine.files.stored.arrays import ANY, Numbers
+from engine.files.stored.records import Record, Setting, TrianglesRecord, require
+from engine.preparation.registry import restore_step
+
+
+class ScalingRecord(Record, kw_only=True):
+    """z = (x − centre)·factor."""
+
+    centre: Numbers
+    factor: Numbers
+
+    @classmethod
+    def of(cls, scaling: Scaling) -> "ScalingRecord":
+        return cls(centre=Numbers(scaling.centre), factor=Numbers(scaling.factor))
+
+    def value(self, terms: int) -> Scaling:
+        return Scaling(centre=self.centre.finite(terms), factor=self.factor.finite(terms))
+
+
+class GaussianRecord(Record, kw_only=True):
+    """With the covariance loadings·loadingsᵀ + diag(noise)."""
+
+    mean: Numbers
+    loadings: Numbers
+    noise: Numbers
+
+    @classmethod
+    def of(cls, gaussian: Gaussian) -> "GaussianRecord":
+        return cls(
+            mean=Numbers(gaussian.mean), loadings=Numbers(gaussian.loadings), noise=Numbers(gaussian.noise)
+        )
+
+    def value(self, terms: int) -> Gaussian:
+        noise = self.noise.finite(terms)
+        require((noise > 0).all(), "a variance is not positive")
+        return Gaussian(mean=self.mean.finite(terms), loadings=self.loadings.finite(terms, ANY), noise=noise)
+
+
+class PopulationRecord(Record, kw_only=True):
+    scaling: ScalingRecord
+    gaussian: GaussianRecord
+
+
+class EstimatesRecord(Record, kw_only=True):
+    """Without a `population`, a blank is put at the median of its `ranges`."""
+
+    ranges: TrianglesRecord
+    coverage: Numbers
+    estimate_above: Numbers
+    draw_above: Numbers
+    population: PopulationRecord | None = None
+
+    @classmethod
+    def of(cls, estimator: Estimator) -> "EstimatesRecord":
+        """The population is stored, and never the training rows that stood in for it."""
+        found, population = estimator.population, None
+        if found is not None:
+            population = PopulationRecord(
+                scaling=ScalingRecord.of(found.standard), gaussian=GaussianRecord.of(found.gaussian)
+            )
+        return cls(
+            ranges=TrianglesRecord.of(estimator.ranges),
+            coverage=Numbers(estimator.coverage),
+            estimate_above=Numbers(estimator.estimate_above),
+            draw_above=Numbers(estimator.draw_above),
+            population=population,
+        )
+
+    def value(self) -> Estimator:
+        coverage, stored, population = self.coverage.finite(ANY), self.population, None
+        terms = len(coverage)
+        if stored is not None:
+            population = Population(
+                standard=stored.scaling.value(terms), gaussian=stored.gaussian.value(terms)
+            )
+        estimate_above, draw_above = self.estimate_above.shaped(terms), self.draw_above.shaped(terms)
+        is_sound = (coverage > 0) & (estimate_above >= 0) & (draw_above >= 0)
+        require(is_sound.all(), "a reference error is missing")
+        return Estimator(
+            ranges=self.ranges.finite(terms),
+            coverage=coverage,
+            estimate_above=estimate_above,
+            draw_above=draw_above,
+            source=population,
+        )
+
+
+class StepRecord(Record, kw_only=True):
+    """Each step in `engine/preparation` names and checks its own `arrays` and `options`."""
+
+    kind: str
+    arrays: dict[str, Numbers] = msgspec.field(default_factory=dict)
+    options: dict[str, Setting | tuple[str, ...]] = msgspec.field(default_factory=dict)
+
+    @classmethod
+    def of(cls, step: Step) -> "StepRecord":
+        stored = step.stored()
+        arrays = {name: Numbers(values) for name, values in stored.arrays.items()}
+        return cls(kind=stored.kind, arrays=arrays, options=dict(stored.options))
+
+    def value(self) -> Step:
+        arrays = {name: array.values for name, array in self.arrays.items()}
+        return restore_step(StoredStep(kind=self.kind, arrays=arrays, options=self.options))
+
+
+class RecipeRecord(Record, kw_only=True):
+    """Its parts run in this order."""
+
+    cell_steps: tuple[StepRecord, ...]
+    estimates: EstimatesRecord
+    row_steps: tuple[StepRecord, ...]
+    scaling: ScalingRecord
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> "RecipeRecord":
+        return cls(
+            cell_steps=tuple(map(StepRecord.of, recipe.cell_steps)),
+            estimates=EstimatesRecord.of(recipe.estimator),
+            row_steps=tuple(map(StepRecord.of, recipe.row_steps)),
+            scaling=ScalingRecord.of(recipe.scaling),
+        )
+
+    def value(self, features: tuple[str, ...]) -> Recipe:
+        first = [step.value() for step in self.cell_steps]
+        cell_steps = tuple(step for step in first if isinstance(step, CellStep))
+        require(len(cell_steps) == len(first), "a preparation step is out of place")
+        recipe = Recipe(
+            features=features,
+            cell_steps=cell_steps,
+            estimator=self.estimates.value(),
+            row_steps=tuple(step.value() for step in self.row_steps),
+            scaling=self.scaling.value(self.scaling.centre.values.size),
+        )
+        lengths = len(recipe.estimator.coverage), len(recipe.scaling.centre)
+        require(
+            lengths == (len(recipe.cell_terms), len(recipe.terms)), "the recipe does not fit its features"
+        )
+        return recipe
