@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from gui.workspace import Workspace
 
 _Key = QKeySequence.StandardKey
+_LONGEST_STEP = 60
 _ABOUT = (
     f"Penumbra {VERSION}\n\nClassifies measurements with their uncertainty. It works offline.\n\n"
     "Free software under the GNU General Public License, version 3 or later, with no warranty."
@@ -37,6 +38,12 @@ def _add(menu: QMenu, text: str, act: Callable[[], object], *keys: _Key | str) -
     action.setShortcuts(list({each.toString(): each for each in found}.values()))
     action.triggered.connect(lambda: act())
     return action
+
+
+def _in_a_menu(step: str) -> str:
+    """A step's label may quote the user's text, at any length."""
+    text = " ".join((step[0].lower() + step[1:]).split())
+    return literal(text if len(text) <= _LONGEST_STEP else f"{text[: _LONGEST_STEP - 1]}…")
 
 
 def _set_scheme(scheme: str) -> None:
@@ -157,7 +164,7 @@ class Menus:
             (self._undo, "&Undo", history.undo_label),
             (self._redo, "&Redo", history.redo_label),
         ):
-            action.setText(f"{verb} {step.lower()}" if step else verb)
+            action.setText(f"{verb} {_in_a_menu(step)}" if step else verb)
             action.setEnabled(step is not None)
         for action in (
             *self._saves,

@@ -19,6 +19,7 @@ from engine.core.errors import InputError
 from engine.core.project import Project
 from engine.editing.blocks import cell_texts, copy_block, paste_block, split_block
 from engine.examples import EXAMPLES
+from engine.files.export import clipboard_text
 from engine.files.project_file import load_project, save_project
 from engine.files.reading.tables import read_table
 from engine.files.table_export import write_table
@@ -58,7 +59,12 @@ def test_any_table_survives_export_and_import(tmp_path, name, table):
 def test_a_copied_block_pastes_back_the_same():
     table = edits.set_labels(EXAMPLES[0].make(), np.arange(2), ["=1+1", 'a "b"'])
     rows = np.arange(24)
-    pasted = paste_block(edits.new_table(3, 1), rows[:3], 0, split_block(copy_block(table, rows, [0, 1, 2])))
+    pasted = paste_block(
+        edits.new_table(3, 1),
+        rows[:3],
+        0,
+        split_block(clipboard_text(copy_block(table, rows, [0, 1, 2]), header=False)),
+    )
     assert [each[2:] for each in content(pasted)[0]] == [each[2:] for each in content(table)[0]]
 
 
@@ -112,6 +118,7 @@ SAVER = """
 import itertools, pathlib, sys
 from engine.core.edits import new_table
 from engine.core.project import Project
+from engine.files.export import clipboard_text
 from engine.files.project_file import save_project
 table = new_table(30_000, 8)
 for number in itertools.count():
