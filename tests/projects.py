@@ -23,7 +23,7 @@ from engine.editing.changes import changes_between
 from engine.files.origins import origin_of
 from engine.files.reading.tables import read_table
 from engine.models.training import prepare, train
-from tests.data import fit, iris24
+from tests.data import fit
 
 STORED = Path(__file__).parent / "engine" / "stored"
 VERSION_1 = STORED / "version-1"
@@ -61,7 +61,7 @@ def full_project():
         project,
         result=replace(train(dataset, request), choice=choice),
         result_basis=project.basis,
-        searches=(fit(iris24(), objective="soft", iterations=5, confidence=0).pairs[0].search,),
+        searches=(fit(dataset, positive="loam", objective="soft", iterations=5, confidence=0).pairs[0].search,),
         front=front,
         shortlist=first_shortlist(training, front, 0.5),
         evaluations=compare(dataset, [request], Protocol(folds=2)),

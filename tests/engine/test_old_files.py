@@ -3,6 +3,7 @@
 import csv
 import json
 import zipfile
+from enum import Enum
 
 import numpy as np
 import pytest
@@ -54,7 +55,7 @@ def assert_same(new, old, names):
         found, wanted = new, old
         for part in name.split("."):
             found, wanted = getattr(found, part), getattr(wanted, part)
-        np.testing.assert_equal(found, wanted, name)
+        np.testing.assert_equal(found.value if isinstance(found, Enum) else found, wanted, name)
 
 
 def assert_each_same(new, old, names):

@@ -97,7 +97,7 @@ def test_the_schema_is_the_one_on_record():
         lines = (f"{json.dumps(name)}: {json.dumps(found[name])}" for name in sorted(found))
         path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
     assert MODEL.version == PROJECT.version
-    assert found == json.loads(path.read_text())
+    assert json.loads(json.dumps(found)) == json.loads(path.read_text())
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_the_schema_is_the_one_on_record():
     ],
 )
 def test_a_saved_model_predicts_the_same(tmp_path, settings):
-    dataset = blobs(features=12, classes=3, width=0.5)
+    dataset = replace(blobs(features=12, classes=3, width=0.5), features=tuple(map(str, range(400, 412))))
     classifier = with_costs(fit(dataset, "fuzzy", **settings), {"a": 4}).classifier
     save_model(tmp_path / "m.json", classifier)
     cells = blobs(features=12, classes=3, width=2, seed=1).cells
@@ -141,7 +141,8 @@ def test_the_documented_keys_of_a_model_give_its_scores(tmp_path, kernel):
 
 
 def test_a_model_with_a_transform_offers_no_plane_in_the_users_units(tmp_path):
-    save_model(tmp_path / "m.json", fit(blobs(features=12), "fuzzy", transform="snv").classifier)
+    dataset = replace(blobs(), cells=blobs().cells.map(np.exp))
+    save_model(tmp_path / "m.json", fit(dataset, "fuzzy", transform="log").classifier)
     assert {"w", "term_w"} & stored_json(tmp_path / "m.json")["pairs"][0].keys() == {"term_w"}
 
 
