@@ -27,7 +27,7 @@ from engine.editing.changes import changes_between, renamed_classes
 from engine.models.pairs import by_positivity
 from engine.models.registry import MODELS, changed_settings
 from engine.models.spec import Model
-from engine.models.training import restate, verdict_alpha
+from engine.models.training import restate
 from gui.state.history import History
 from gui.state.messages import Message, message_of
 from gui.state.runner import Runner
@@ -137,11 +137,6 @@ class Document(QObject):
         table = self.table
         order = by_positivity(table.classes, table.counts, self.project.basis.request.positive)
         return next((table.classes[code] for code in order if table.counts[code]), None)
-
-    @property
-    def evaluation_alpha(self) -> float:
-        """The verdict α at which evaluations are shown: that of their first model, as it is set now."""
-        return verdict_alpha(self.project.request_for(self.project.evaluations[0].request.model))
 
     @property
     def selected_rows(self) -> Ints:

@@ -14,7 +14,7 @@ from tests.tables import plain
 
 def test_a_project_reopens_whole(user, tmp_path):
     user.click("Screening trade-off")
-    user.type("Verdict level α", "0.5")
+    user.document.set_settings({"verdict_alpha": 0.5})
     before = user.document.project
     user.menu("File > Save", tmp_path / "work.penumbra")
     assert not user.document.modified

@@ -57,7 +57,7 @@ class ProjectRecord(Record, kw_only=True):
     origin: OriginRecord | None = None
     tables: tuple[TableRecord, ...]
     log: tuple[LogEntryRecord, ...] = ()
-    sign_off: SignOffRecord = SignOffRecord()
+    sign_off: SignOffRecord = msgspec.field(default_factory=SignOffRecord)
     model: str
     settings: dict[str, dict[str, Setting]]
     positive: str | None = None

@@ -21,7 +21,7 @@ Figure = float | None
 """A number that is only shown, and may not be finite. Null stands for that."""
 
 
-class Record(msgspec.Struct, kw_only=True, omit_defaults=True, frozen=True):
+class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
     """A key with a default may be left out. So one can be added without a new version of the format."""
 
 

@@ -212,28 +212,27 @@ def _as_model(result: Json) -> Json:
             dataset["features"], dataset["sources"], *columns, strict=True
         )
     ]
-    pairs = []
-    for fit in result["pairs"]:
-        constant = {"w": [0.0] * len(features), "b": 1.0 if fit["signs"].sum() > 0 else -1.0}
-        rule = (
-            {"boundary": constant, "reach": [1.0, 1.0], "blind": True} if fit["rule"] is None else fit["rule"]
-        )
-        pairs.append(
-            {
-                "positive": dataset["classes"][fit["positive"]],
-                "negative": dataset["classes"][fit["negative"]],
-                "has_plane": {True: False, False: True}[rule["blind"]],
-                "reach": dict(zip(("negative", "positive"), rule["reach"], strict=True)),
-                **rule["boundary"].get("scaling", {}),
-                **rule["boundary"],
-            }
-        )
     return {
         **_same(dataset, "class_column", "classes"),
         "model": result["request"]["model"],
         "settings": result["settings"],
         "features": features,
-        "pairs": pairs,
+        "pairs": [_as_model_pair(fit, dataset["classes"], len(features)) for fit in result["pairs"]],
+    }
+
+
+def _as_model_pair(fit: Json, classes: list[str], features: int) -> Json:
+    rule = fit["rule"]
+    if rule is None:  # it votes for its larger class
+        constant = {"w": [0.0] * features, "b": 1.0 if fit["signs"].sum() > 0 else -1.0}
+        rule = {"boundary": constant, "reach": [1.0, 1.0], "blind": True}
+    return {
+        "positive": classes[fit["positive"]],
+        "negative": classes[fit["negative"]],
+        "has_plane": not rule["blind"],
+        "reach": dict(zip(("negative", "positive"), rule["reach"], strict=True)),
+        **rule["boundary"].get("scaling", {}),
+        **rule["boundary"],
     }
 
 
