@@ -21,8 +21,8 @@ from engine.files.reading.options import ENCODINGS, ReadOptions
 from engine.files.reading.sizes import require_grid_size, require_size_by_head
 from engine.files.reading.workbooks import SIGNATURES, read_workbook
 
-_NOT_TEXT = "This file is neither a workbook nor text."
-_NUL_INSIDE_CELL = re.compile(rb'\0[^\0\r\n\t,;|"]')
+_DETECTED = (*ENCODINGS, "utf-16-le", "utf-16-be")
+_NUL_INSIDE_CELL = re.compile(rb'(?<!\n)\0[^\0\r\n\t,;|"]')
 _HEAD_LINES = 200
 
 Source = Path | str
@@ -38,10 +38,13 @@ def read_grid(source: Source, options: ReadOptions, monitor: Monitor) -> Grid:
         return read_workbook(data, options, monitor)
     # In a table of numbers the first accent can come late, so chardet is shown all of it.
     encoding = (
-        options.encoding or chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
+        options.encoding or chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_DETECTED)["encoding"]
     )
     if encoding is None:
-        raise InputError(_NOT_TEXT)
+        raise InputError(
+            "This file is neither a workbook nor text: it has many NUL bytes or other control codes. "
+            "If it is text all the same, choose its encoding."
+        )
     try:
         text = data if encoding in ("ascii", "utf-8") else data.decode(encoding).encode()
         return _read_text(text, replace(options, encoding=encoding), monitor)
@@ -69,7 +72,7 @@ def _read_text(text: bytes, options: ReadOptions, monitor: Monitor) -> Grid:
 
 
 def _read_padded(text: bytes, options: ReadOptions, monitor: Monitor) -> Grid:
-    """Instruments end a cell or fill up a file with NUL bytes. Anywhere else, they stand for lost data."""
+    """Instruments end a cell or a line, or fill up a file with NUL bytes. Anywhere else, they stand for lost data."""
     if inside := _NUL_INSIDE_CELL.search(text):
         line = text.count(b"\n", 0, inside.start()) + 1
         raise InputError(

@@ -120,7 +120,9 @@ def _grid_of(page: Page, options: ReadOptions, monitor: Monitor) -> Grid:
     head = [[cell.replace(POINT, ".") for cell in row] for row in zip(*first_cells, strict=True)]
     header = find_header(head, given)
     rows = page.rows[header.body :]
-    body = _merged_down(page, [column[header.body :] for column in page.texts], rows)
+    # Copied, because a slice would keep the header's bytes, and `byte_range` would see them.
+    body = [pa.concat_arrays([column[header.body :]]) for column in page.texts]
+    body = _merged_down(page, body, rows)
     decimal = options.decimal or _decimal_of(header.names, body)
     body = [swapped(column, POINT, decimal) for column in body]
     hidden = np.isin(rows, page.hidden_rows)

@@ -1,5 +1,6 @@
 """A sheet of any workbook as columns of text, without its empty stretches."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -110,14 +111,10 @@ def percent_factor(number_format: str) -> int:
 
     A sign that is quoted or escaped is only a label, so 5 is then shown as 5%.
     """
-    quoted = escaped = False
-    factor = 0
-    for sign in number_format:
-        if sign == "%":
-            factor = max(factor, 1 if quoted or escaped else 100)
-        quoted ^= sign == '"' and not escaped
-        escaped = sign in "\\_*" and not (quoted or escaped)
-    return factor
+    pieces = re.findall(r'"[^"]*"|[\\_*].|.', number_format)
+    if "%" in pieces:
+        return 100
+    return 1 if any("%" in piece and piece[0] in '"\\' for piece in pieces) else 0
 
 
 def percent_text(shown: float) -> str:

@@ -52,8 +52,8 @@ class Tags:
 
     def attribute(self, tags: Ints, name: str) -> tuple[Ints, Ints]:
         """The letters and the digits of a value such as `AB12`, each as a number, or 0 where absent."""
-        offsets = np.asarray(pc.find_substring(self.texts.take(tags), f" {name}="))
-        at = np.where(offsets < 0, len(self._bytes) - 1, self._starts[tags] + offsets + len(name) + 3)
+        offsets = np.asarray(pc.find_substring(self.texts.take(tags), f"{name}="))
+        at = np.where(offsets < 0, len(self._bytes) - 1, self._starts[tags] + offsets + len(name) + 2)
         letters = self._number(at, _LETTERS, base=26)
         return letters, self._number(at, _DIGITS, base=10)
 
