@@ -1,7 +1,7 @@
 """A column that stays in view when its table is scrolled sideways."""
 
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QContextMenuEvent, QWheelEvent
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 _WIDEST_SHARE = 0.4
@@ -14,6 +14,7 @@ class PinnedColumn(QTableView):
         super().__init__(table)
         self._table = table
         self.place: int | None = None
+        self.is_pressed = False
         self.hide()
         self.setAccessibleName(f"{table.accessibleName()}: names of the rows")
         self.setStyleSheet("QTableView { border-width: 0 1px 0 0; }")
@@ -65,10 +66,19 @@ class PinnedColumn(QTableView):
         super().updateGeometries()
         self.verticalHeader().setOffset(self._table.verticalHeader().offset())
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.is_pressed = True
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.is_pressed = False
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._table.wheelEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.is_pressed = False  # the menu takes the release
         self._table.customContextMenuRequested.emit(event.pos())
 
     def _edit_in_table(self, index: QModelIndex | QPersistentModelIndex) -> None:

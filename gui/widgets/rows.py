@@ -94,7 +94,7 @@ class RowsView(QTableView):
         super().scrollTo(index, hint)
         if pinned is None or not index.isValid():
             return
-        if index.column() == pinned.place and (pinned.underMouse() or self.following):
+        if index.column() == pinned.place and (pinned.is_pressed or self.following):
             bar.setValue(before)
         elif (left := self.columnViewportPosition(index.column())) < pinned.covered:
             bar.setValue(bar.value() + left - pinned.covered)

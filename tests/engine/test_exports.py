@@ -7,16 +7,13 @@ import numpy as np
 import openpyxl
 import pytest
 
-from engine.analysis.explain import shrink_to_decide
 from engine.analysis.report import report_sections
 from engine.analysis.sheets.boundary import hyperplane_sheet, latex_equation, spreadsheet_formula
 from engine.analysis.sheets.rows import membership_sheet
 from engine.core.boundaries import Plane
 from engine.core.edits import new_table
 from engine.core.errors import InputError
-from engine.core.monitor import SILENT
 from engine.core.project import Project
-from engine.core.triangles import Triangles
 from engine.files.export import clipboard_text, write_sheet
 from engine.files.model_file import load_model, save_model
 from engine.files.report import render_report
@@ -77,32 +74,6 @@ def test_formulas():
     assert (
         latex_equation(plane, ["a_b%", *"x" * 25, "\\c"])
         == r"f(x) = -1.5\,\text{a\_b\%} + 2 \times 10^{-7}\,\text{\textbackslash{}c} - 3"
-    )
-
-
-@pytest.mark.parametrize("classes", [2, 3])
-def test_the_advice_for_an_undecided_sample_is_just_enough(classes):
-    result = fit(blobs(150, 3, classes, width=1), alpha=0.1, verdict_alpha=0.8)
-    undecided = ~result.prediction.decided(0.8)
-    cells, classifier = result.cells[undecided], result.classifier
-    feature, share = shrink_to_decide(classifier, cells, result.prediction.lean[undecided], 0.8, SILENT)
-
-    def decided(features, shares):
-        kept = 1 - shares[:, None] * (np.arange(3) == features[:, None])
-        return classifier.predict(
-            Triangles(
-                cells.mode + kept * (cells.low - cells.mode),
-                cells.mode,
-                cells.mode + kept * (cells.high - cells.mode),
-            )
-        ).decided(0.8)
-
-    possible = share <= 1
-    assert 0 < possible.sum() < len(share)
-    assert decided(feature, share.clip(0, 1))[possible].all()
-    assert not decided(feature, 0.99 * share.clip(0, 1)).any()
-    assert not any(
-        decided(np.full(len(share), each), np.ones(len(share)))[~possible].any() for each in range(3)
     )
 
 

@@ -12,11 +12,12 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QWidget
 from engine.core.arrays import Ints
 from engine.core.dataset import counted
 from engine.core.monitor import Monitor
+from engine.core.results import Result
 from engine.core.table import NumberColumn, Table
 from engine.editing.arranging import Arrangement
 from engine.editing.blocks import copy_block, paste_block, split_block, type_block
 from engine.editing.labels import name_block, quoted
-from gui.panels.data.cells import GLYPH, CellDelegate, short
+from gui.panels.data.cells import GLYPH, CellDelegate, estimate_width, short
 from gui.panels.data.table_model import TableModel
 from gui.state.document import Document
 from gui.state.messages import Message
@@ -85,6 +86,15 @@ class Editor(RowsView):
         self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(str(len(step.table))) + 16)
         self.pin(0 if step.table.id_column else None)
         self.follow(self._document.selection, reveal=False)
+
+    def show_estimates(self, result: Result | None) -> None:
+        """A column that grows for them stays wide, so that the table does not jump at each edit."""
+        self.cells.show_estimates(result)
+        for place, column in enumerate(self.cells.columns):
+            if column in self.cells.estimates:
+                needed = self._usual_width(place) + estimate_width(self.fontMetrics())
+                self.setColumnWidth(place, max(self.columnWidth(place), needed))
+        self.viewport().update()
 
     def _width_key(self, place: int) -> tuple[str, bool]:
         column = self.cells.columns[place]

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QTabWidget
 
 from engine.core.dataset import counted
+from engine.core.results import Result
 from gui.panels.data.commands import Commands
 from gui.panels.data.drawing import SampleEditor, TriangleEditor
 from gui.panels.data.editor import Editor
@@ -16,12 +17,25 @@ from gui.widgets.panel import Panel
 
 
 class DataPanel(Panel):
-    WATCHES = frozenset({"history", "selection"})
+    WATCHES = frozenset(
+        {
+            "history",
+            "selection",
+            "result",
+            "result_basis",
+            "model",
+            "settings",
+            "missing",
+            "positive",
+            "costs",
+        }
+    )
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.editor = editor = Editor(document)
         self.commands = commands = Commands(document, editor)
+        self._estimated: Result | None = None
         self._counts = label(kind="quiet")
         tip = "Show only rows whose class or ID has this text, or that meet a comparison such as pH > 7."
         self._filter = described(
@@ -105,3 +119,8 @@ class DataPanel(Panel):
                 widget.setVisible(bool(bad) or arrangement.only_problems)
         if "selection" in changed:
             editor.follow(document.selection)
+        project = document.project
+        current = None if document.outdated(project.result_basis) else project.result
+        if current is not self._estimated:
+            self._estimated = current
+            editor.show_estimates(current)

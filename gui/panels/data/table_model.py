@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.core import edits
 from engine.core.arrays import Bools, Floats
+from engine.core.results import Result
 from engine.core.table import NumberColumn, Problem, Role, Table
 from engine.editing.arranging import Arrangement, arrange
 from engine.editing.blocks import column_texts, type_block
@@ -85,6 +86,18 @@ class TableModel(RowsModel):
 
     def flags(self, _index: Index) -> Qt.ItemFlag:
         return _FLAGS
+
+    def show_estimates(self, result: Result | None) -> None:
+        """Those of a result that was trained on this very table."""
+        self.estimates = {}
+        if result is None or result.estimates is None:
+            return
+        rows = result.dataset.numbers - 1
+        by_name = dict(zip(result.dataset.features, result.estimates.T, strict=True))
+        for column in filter(edits.holds_numbers, self.table.features):
+            if column.name in by_name and not np.isnan(by_name[column.name]).all():
+                self.estimates[column] = np.full(len(self.table), np.nan)
+                self.estimates[column][rows] = by_name[column.name]
 
     def estimate(self, row: int, column: NumberColumn) -> float | None:
         """What the trained model took a blank or badly measured cell to be."""
