@@ -66,9 +66,11 @@ class RowsView(QTableView):
         self.pinned = PinnedColumn(self)
         self.pinned.setItemDelegate(make_delegate())
         self.horizontalHeader().sectionResized.connect(self._place_pinned)
+        # Qt crashes if the second view is touched while it still has the old columns.
+        model.modelAboutToBeReset.connect(self.pin)
 
-    def pin(self, place: int | None) -> None:
-        """Keep that column in view, or none."""
+    def pin(self, place: int | None = None) -> None:
+        """Keep that column in view, or none. New rows or columns end it."""
         if self.pinned:
             self.pinned.place = place
             self.pinned.follow()

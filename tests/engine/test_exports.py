@@ -80,11 +80,11 @@ def test_formulas():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda model: model.update(version=2), "newer Penumbra"),
+        (lambda model: model.update(version=99), "newer Penumbra"),
         (lambda model: model["pairs"].clear(), "damaged"),
         (lambda model: model["pairs"][0]["vectors"].pop(), "damaged"),
         (lambda model: model["pairs"][0].update(b=None), "damaged"),
-        (lambda model: model["settings"].clear(), "damaged"),
+        (lambda model: model.pop("settings"), "damaged"),
     ],
 )
 def test_a_changed_model_file_is_refused(result, tmp_path, change, cause):

@@ -7,10 +7,12 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 from engine.core import edits
+from engine.core.columns import Column, Sheet
 from engine.core.dataset import Missing
 from engine.core.project import Project
 from engine.core.table import NumberColumn, Problem, Role, Table, TextColumn
 from engine.core.triangles import Triangles
+from gui.widgets.sheet_view import SheetView
 
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 ROWS = 60
@@ -188,3 +190,18 @@ def test_a_best_estimate_shows_beside_a_blank_while_the_result_is_current(user):
     assert "estimate" not in cell.data(Qt.ItemDataRole.ToolTipRole)
     user.menu("Edit > Undo")
     assert "estimate" in cell.data(Qt.ItemDataRole.ToolTipRole)
+
+
+def test_a_result_table_keeps_its_ids_in_view_until_it_is_emptied(user):
+    view = SheetView("Results", user.document)
+    view.setParent(user.window)
+    view.resize(300, 200)
+    view.show()
+    rows = np.arange(ROWS)
+    ids = Column("ID", np.array([f"S{row}" for row in rows], dtype=object))
+    view.show_sheet(Sheet("", (Column("row", rows), ids, *(Column(f"x{n}", rows * 1.5) for n in range(20)))))
+    user.pump()
+    view.horizontalScrollBar().setValue(400)
+    assert (view.pinned.isVisible(), view.pinned.indexAt(QPoint(3, 3)).data()) == (True, "S0")
+    view.show_sheet(Sheet("", ()))
+    assert not view.pinned.isVisible()

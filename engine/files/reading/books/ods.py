@@ -212,6 +212,8 @@ def _value(cell: dict[str, str], shown: str) -> Any:
         return percent_text(100 * float(cell["office:value"]))
     if kind in ("float", "currency"):
         number = float(cell["office:value"])
+        if number in (0, 1) and shown.isalpha():  # a truth value that came from Excel, in any language
+            return bool(number)
         return percent_text(number) if shown.endswith("%") else number
     if kind == "boolean":
         return cell["office:boolean-value"].lower() in ("true", "1")
