@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.core.arrays import Ints
 from engine.core.audit import Action, Change, LogEntry
+from engine.core.choice import Choice
 from engine.core.classifier import Classifier
 from engine.core.columns import Sheet
 from engine.core.edits import new_table
@@ -81,6 +82,7 @@ class Document(QObject):
         self.preview: Result | None = None
         self.live_search: Search | None = None
         self.live_data: Result | None = None
+        self.live_choice: tuple[Choice, Basis] | None = None
         self.live_front: Front | None = None
         self.live_tuning: Tuning | None = None
         self.opened_model: tuple[str, Classifier] | None = None

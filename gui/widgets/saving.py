@@ -47,9 +47,14 @@ def write(document: Document, path: Path | None, work: Callable[[Path, Monitor],
     )
 
 
-def save_sheet(parent: QWidget, document: Document, what: str, make: Callable[[], Sheet]) -> None:
+def save_made(parent: QWidget, document: Document, what: str, make: Callable[[Monitor], Sheet]) -> None:
+    """For a sheet that is real work to make."""
     path = ask_path(parent, document, what, export.FORMATS)
-    write(document, path, lambda target, monitor: export.write_sheet(target, make(), monitor))
+    write(document, path, lambda target, monitor: export.write_sheet(target, make(monitor), monitor))
+
+
+def save_sheet(parent: QWidget, document: Document, what: str, make: Callable[[], Sheet]) -> None:
+    save_made(parent, document, what, lambda _: make())
 
 
 def save_shown(parent: QWidget, document: Document, sheet: Sheet) -> None:

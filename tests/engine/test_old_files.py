@@ -7,15 +7,17 @@ from enum import Enum
 
 import numpy as np
 import pytest
-from engine.models.deciding import decision_of
 
+from engine.analysis.front import result_at
 from engine.cli import run
 from engine.core.errors import InputError
 from engine.files.classifier_file import load_classifier
 from engine.files.model_file import load_model
 from engine.files.project_file import load_project, save_project
+from engine.models.deciding import decision_of
 from engine.models.registry import MODELS, changed_settings
 from engine.models.restoring import restored_project
+from engine.models.training import prepare
 from tests.projects import VERSION_1, stored_json
 from tests.tables import plain
 
@@ -122,6 +124,14 @@ def test_its_model_gives_the_scores_that_were_stored(name):
             wanted = getattr(fit.scores, part)
             np.testing.assert_allclose(getattr(scores, part)[fit.rows, pair], wanted, atol=1e-6)
             np.testing.assert_allclose(getattr(result.pairs[pair].scores, part), wanted, atol=1e-6)
+
+
+def test_the_points_of_its_front_can_still_be_tried():
+    project = load_project(VERSION_1 / "front.penumbra")
+    front, place = project.front, len(project.front.points) // 2
+    fit = result_at(prepare(project.result.dataset, front.request), front, place).pairs[0]
+    error = front.weights @ np.maximum(1 - fit.signs * fit.scores.mode, 0)
+    assert error == pytest.approx(front.points[place].error)
 
 
 def predicted(tmp_path, model):
