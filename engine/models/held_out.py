@@ -29,7 +29,8 @@ class NoFoldsError(Exception):
 class CrossFit:
     """The folds of one training set. They share its recipe, which has not seen the classes.
 
-    Models are fitted to the readings, and tested on each specimen's mean.
+    Models are fitted to the readings, and tested on each specimen's mean. For each tested sample,
+    `rows` holds its first training row and `weights` its weight.
     """
 
     def __init__(self, training: Training, family: Ints | None = None, folds: int | None = None) -> None:
@@ -40,8 +41,9 @@ class CrossFit:
         self._folds = deal_folds(seen.labels, family, folds or (FOLDS if len(seen) < _LONG else 3))
         first = samples.first_rows
         tested = np.sort(np.argsort(family[first], kind="stable")[: _MOST_SCORES // len(training)])
-        self._tested_folds = self._folds[first[tested]]
-        self._points, self._places = training.cells.mode, first[tested]
+        self.rows = first[tested]
+        self._tested_folds = self._folds[self.rows]
+        self._points, self._places = training.cells.mode, self.rows
         if samples.of_row is not None or not samples.dataset.cells.is_crisp:
             # Training may have seen expected values, but every lean is taken at the most likely one.
             points = training.recipe.apply(samples.dataset.cells[tested]).mode
@@ -50,7 +52,8 @@ class CrossFit:
                 self._points = np.vstack([self._points, points])
         labels = samples.dataset.labels[tested]
         weights = class_weights(samples.dataset, training.settings["class_weight"] == "balanced")[tested]
-        self._blank = HeldOut(tested, labels, weights / weights.mean(), np.zeros(0), labels)
+        self.weights = weights / weights.mean()
+        self._blank = HeldOut(tested, labels, self.weights, np.zeros(0), labels)
         self._ballot = Ballot(training.pairs, len(seen.classes))
 
     def scores(self, settings: Settings, monitor: Monitor) -> HeldOut:

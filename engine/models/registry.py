@@ -3,13 +3,14 @@
 from engine.core.errors import InputError
 from engine.core.findings import Remedy
 from engine.core.results import Request
+from engine.models.automatic import AUTOMATIC
 from engine.models.biobjective import BIOBJECTIVE
 from engine.models.fuzzy import FUZZY
 from engine.models.settings import COST, KERNEL, SHARED
 from engine.models.spec import Model
 from engine.models.uncertain import UNCERTAIN
 
-MODELS = {model.name: model for model in (UNCERTAIN, FUZZY, BIOBJECTIVE)}
+MODELS = {model.name: model for model in (AUTOMATIC, UNCERTAIN, FUZZY, BIOBJECTIVE)}
 FRONT_MODEL = next(model for model in MODELS.values() if model.has_front)
 SWARM = Remedy("Run the swarm", {"objective": "soft", "kernel": "linear"}, UNCERTAIN.name)
 
@@ -49,6 +50,8 @@ def ordinary(request: Request) -> Request:
     shared = [parameter for parameter in (COST, *KERNEL, *SHARED) if parameter.name in given]
     # What only the model itself can choose stays at the ordinary SVM's default.
     settings = {each.name: given[each.name] for each in shared if each.accepts(given[each.name])}
+    if model.is_automatic:
+        settings = {name: value for name, value in settings.items() if value != "auto"}
     weighted = model.as_svm(given)
     if weighted is not None:
         settings["C"] = weighted.cost(given)

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.core.choice import Choice
 from engine.core.dataset import Dataset
 from engine.core.findings import Finding, Remedy, Status
 from engine.core.monitor import SILENT, Monitor
@@ -16,6 +17,7 @@ from engine.core.parameters import AUTO, Settings
 from engine.core.results import Request, Result
 from engine.core.threads import single_blas
 from engine.models.assessing import assess, with_reach
+from engine.models.automatic.search import search
 from engine.models.calibrating import fit_calibration, fit_softmax
 from engine.models.comparing import is_clear_gain
 from engine.models.convex import remedies_for_one_class
@@ -23,29 +25,65 @@ from engine.models.deciding import decision_of, decision_settings
 from engine.models.held_out import CrossFit, NoFoldsError
 from engine.models.pairwise import Training
 from engine.models.registry import model_named, needs_chances
+from engine.models.replicates import replicate_findings
 from engine.models.unlikeness import fit_novelty
 from engine.solvers.svm import load_solver
 
+_FALLBACKS = 12
 _LEANS_ALONE = Remedy("Use leans as verdicts", {"confidence": 0.0})
 
 
-def train(dataset: Dataset, request: Request, monitor: Monitor = SILENT) -> Result:
+def train(
+    dataset: Dataset, request: Request, monitor: Monitor = SILENT, choice: Choice | None = None
+) -> Result:
     """The model, and what it says about the dataset's own rows."""
-    return assess(fit(dataset, request, monitor.part(0, 0.9)), monitor.part(0.9, 1))
+    return assess(fit(dataset, request, monitor.part(0, 0.9), choice), monitor.part(0.9, 1))
 
 
-def fit(dataset: Dataset, request: Request, monitor: Monitor = SILENT) -> Result:
-    """The model alone, with its chances if the request needs them."""
+def fit(
+    dataset: Dataset, request: Request, monitor: Monitor = SILENT, choice: Choice | None = None
+) -> Result:
+    """The model alone, with its chances if the request needs them.
+
+    Given the `choice` that a stopped search had reached, Automatic trains that and searches no more.
+    """
     load_code(request)
     started = time.perf_counter()
     with single_blas():
-        training = prepare(dataset, request, monitor.part(0, 0.1))
-        share = 0.4 if needs_chances(request) else 1.0
-        result = training.run(monitor.part(0.1, share))
-        result = replace(result, request=request, findings=result.findings + _one_class(result))
-        if needs_chances(request):
-            result = calibrate(training, result, monitor.part(share, 1))
-    return replace(result, seconds=time.perf_counter() - started)
+        if model_named(request.model).is_automatic:
+            result = _fit_automatic(dataset, request, monitor, choice)
+        else:
+            result = _fit_named(dataset, request, monitor)
+    return replace(result, request=request, seconds=time.perf_counter() - started)
+
+
+def _fit_named(dataset: Dataset, request: Request, monitor: Monitor) -> Result:
+    training = prepare(dataset, request, monitor.part(0, 0.1))
+    if not needs_chances(request):
+        result = training.run(monitor.part(0.1, 1))
+    else:
+        result = calibrate(training, training.run(monitor.part(0.1, 0.4)), monitor.part(0.4, 1))
+    if found := _one_class(result) + replicate_findings(result.dataset):
+        result = replace(result, findings=found + result.findings)
+    return result
+
+
+def _fit_automatic(dataset: Dataset, request: Request, monitor: Monitor, choice: Choice | None) -> Result:
+    findings: tuple[Finding, ...] = ()
+    if choice is None:
+        choice, findings = search(dataset, request, monitor.part(0, 0.7))
+    model = model_named(request.model)
+    live = {name: value for name, value in request.settings.items() if not model.parameter(name).retrain}
+    # Where nothing can be learnt, the winner may turn out to have no plane on all the rows.
+    for place in list(dict.fromkeys([choice.winner, *range(len(choice.candidates))]))[:_FALLBACKS]:
+        chosen = choice.candidates[place]
+        named = replace(request, model=chosen.model, settings={**chosen.settings, **live})
+        result = _fit_named(dataset, named, monitor.part(0.7, 1))
+        if result.status is Status.OK:
+            break
+    if place != choice.winner:
+        choice = replace(choice, winner=place, summary=f"{chosen.title} is the best that gives a boundary.")
+    return replace(result, choice=choice, findings=result.findings + findings)
 
 
 def load_code(request: Request) -> None:

@@ -17,7 +17,7 @@ from tests.data import blobs, fit
 
 def variants():
     """Each model at its defaults, and with each other choice of objective, kernel and membership."""
-    for model in MODELS.values():
+    for model in (model for model in MODELS.values() if not model.is_automatic):
         yield model.name, {}
         for parameter in model.parameters:
             if parameter.name in ("objective", "kernel", "membership"):
@@ -164,7 +164,9 @@ def test_with_many_classes_belief_and_degree_are_the_least_over_the_pairs_of_the
         for pair, rule in enumerate(result.classifier.rules):
             a, b, c = (part[row, pair] for part in (scores.low, scores.mode, scores.high))
             if lean in (rule.positive, rule.negative):
-                a, b, furthest = (a, b, rule.extremes[1]) if lean == rule.positive else (-c, -b, -rule.extremes[0])
+                a, b, furthest = (
+                    (a, b, rule.extremes[1]) if lean == rule.positive else (-c, -b, -rule.extremes[0])
+                )
                 beliefs.append(0 if b < 0 else 1 if a >= 0 else b / (b - a))
                 degrees.append(np.clip(b / furthest, 0, 1))
         assert (prediction.belief[row], prediction.degree[row]) == pytest.approx((min(beliefs), min(degrees)))

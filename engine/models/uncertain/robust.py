@@ -9,13 +9,15 @@ from engine.core.arrays import Floats
 from engine.core.boundaries import Plane
 from engine.core.findings import Finding, Remedy, Status
 from engine.core.folds import deal_folds, family_counts
+from engine.core.kernels import Kernel
 from engine.core.monitor import Monitor
 from engine.core.parameters import Settings
 from engine.core.results import RowDetails
 from engine.models.comparing import is_clear_gain
 from engine.models.convex import convex_outcome, is_flat
 from engine.models.spec import Outcome, PairProblem
-from engine.solvers.linear import LinearSolver
+from engine.solvers.solution import Solver
+from engine.solvers.svm import box_solver, svm_solver
 
 ALPHAS = (0.0, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8)
 _TRIED = (0.0, 0.1, 0.4, 0.8)
@@ -24,9 +26,11 @@ _ROWS_PER_CLASS = 1500
 _PAIRS = 10
 
 
-def robust_solver(problem: PairProblem, alpha: float) -> LinearSolver:
+def robust_solver(problem: PairProblem, alpha: float) -> Solver:
     cells = problem.cells
-    return LinearSolver(cells.mode, problem.signs, None if cells.is_crisp or alpha == 0 else cells.cut(alpha))
+    if cells.is_crisp or alpha == 0:
+        return svm_solver(cells.mode, problem.signs, Kernel())
+    return box_solver(cells.mode, problem.signs, cells.cut(alpha))
 
 
 def fit_robust(problem: PairProblem, settings: Settings, monitor: Monitor) -> Outcome:
