@@ -27,15 +27,7 @@ def short(value: float, digits: int) -> str:
 
 def estimate_width(metrics: QFontMetrics) -> int:
     """The room that a column with best estimates keeps for them."""
-    return metrics.horizontalAdvance(" ≈ -0.0000")
-
-
-def _paint_estimate(painter: QPainter, area: QRect, estimate: float | None, colours: theme.Colours) -> QRect:
-    """Gives the room that is left."""
-    if estimate is not None:
-        painter.setPen(QColor(colours.accent))
-        painter.drawText(area, _RIGHT, f"≈ {short(estimate, 3)}")
-    return area.adjusted(0, 0, -estimate_width(painter.fontMetrics()), 0)
+    return metrics.horizontalAdvance(" ≈ 0000000")
 
 
 def _paint_marker(painter: QPainter, area: QRect, style: int, colours: theme.Colours) -> QRect:
@@ -56,38 +48,50 @@ class CellDelegate(QStyledItemDelegate):
         return editor
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        model, colours, area = self._model, theme.colours(), option.rect
+        model, colours = self._model, theme.colours()
         row, column, table = model.order[index.row()], model.columns[index.column()], model.table
         used = table.used[row] and (column is None or column.role is not Role.IGNORED)
-        awaited = table.used[row] and not table.active[row]
-        has_problem = edits.holds_numbers(column) and column.problems[row] and not awaited
-        is_bad = has_problem and edits.holds_numbers(column) and model.bad(column)[row]
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(area, theme.faded(colours.accent, 0.28))
-        elif has_problem and used:
-            painter.fillRect(area, QColor(colours.error_tint if is_bad else colours.warning_tint))
+            painter.fillRect(option.rect, theme.faded(colours.accent, 0.28))
+        elif used and model.has_problem(row, column):
+            painter.fillRect(
+                option.rect, QColor(colours.error_tint if model.is_bad(row, column) else colours.warning_tint)
+            )
         elif model.marked[row]:
-            painter.fillRect(area, QColor(colours.tint))
+            painter.fillRect(option.rect, QColor(colours.tint))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(QColor(colours.accent))
-            painter.drawRect(area.adjusted(0, 0, -1, -1))
+            painter.drawRect(option.rect.adjusted(0, 0, -1, -1))
         painter.setOpacity(1 if used else 0.4)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        area = area.adjusted(5, 0, -5, 0)
-        if edits.holds_numbers(column) and column in model.estimates:
-            area = _paint_estimate(painter, area, model.estimate(row, column), colours)
-        painter.setPen(QColor(colours.error if is_bad else colours.text))
-        if edits.holds_numbers(column) and not column.problems[row]:
-            self._paint_number(painter, area, column, row, colours)
-        else:
-            text = index.data() or ("missing" if has_problem else "")
-            if column is None and text:
-                area = _paint_marker(painter, area, int(model.styles[table.labels[row]]), colours)
-            painter.drawText(
-                area, _LEFT, option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-            )
+        self._paint_content(painter, option, index, colours)
         painter.restore()
+
+    def _paint_content(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: Index, colours: theme.Colours
+    ) -> None:
+        model, area = self._model, option.rect.adjusted(5, 0, -5, 0)
+        row, column, table = model.order[index.row()], model.columns[index.column()], model.table
+        if edits.holds_numbers(column) and not column.problems[row]:
+            if column in model.estimated_numbers:
+                area.setRight(area.right() - estimate_width(option.fontMetrics))
+            self._paint_number(painter, area, column, row, colours)
+            end = area.right()
+        else:
+            if column is None and table.labels[row] >= 0:
+                area = _paint_marker(painter, area, int(model.styles[table.labels[row]]), colours)
+            text = index.data() or ("missing" if model.has_problem(row, column) else "")
+            # Names often differ only at their ends.
+            text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
+            painter.setPen(QColor(colours.error if model.is_bad(row, column) else colours.text))
+            painter.drawText(area, _LEFT, text)
+            end = area.left() + option.fontMetrics.horizontalAdvance(text)
+        if edits.holds_numbers(column) and (estimate := model.estimate(row, column)) is not None:
+            painter.setPen(QColor(colours.accent))
+            painter.drawText(
+                option.rect.adjusted(end - option.rect.left(), 0, 0, 0), _LEFT, f" ≈ {short(estimate, 3)}"
+            )
 
     def _paint_number(
         self, painter: QPainter, area: QRect, column: NumberColumn, row: int, colours: theme.Colours
@@ -95,6 +99,7 @@ class CellDelegate(QStyledItemDelegate):
         cells = column.cells
         low, mode, high = cells.low[row], cells.mode[row], cells.high[row]
         if low == high:
+            painter.setPen(QColor(colours.text))
             painter.drawText(area, _RIGHT, short(mode, 7))
             return
         # Triangles of a column share a scale, so that their widths can be compared.

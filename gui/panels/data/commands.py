@@ -175,7 +175,7 @@ class Commands(QObject):
             for place, column in enumerate(columns)
             if isinstance(column, NumberColumn)
             and column.role is Role.FEATURE
-            and editor.cells.bad(column)[order[line]]
+            and editor.cells.is_bad(order[line], column)
         ]
         first = min(cells, key=lambda cell: cell[:2])
         line, place, column = next((cell for cell in cells if cell[:2] > (at.row(), at.column())), first)

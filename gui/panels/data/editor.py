@@ -92,7 +92,10 @@ class Editor(RowsView):
         self.cells.show_estimates(result)
         for place, column in enumerate(self.cells.columns):
             if column in self.cells.estimates:
-                needed = self._usual_width(place) + estimate_width(self.fontMetrics())
+                needed = self.fontMetrics().horizontalAdvance("missing   ")
+                if column in self.cells.estimated_numbers:
+                    needed = self._usual_width(place)
+                needed += estimate_width(self.fontMetrics())
                 self.setColumnWidth(place, max(self.columnWidth(place), needed))
         self.viewport().update()
 

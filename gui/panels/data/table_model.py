@@ -45,6 +45,7 @@ class TableModel(RowsModel):
         self.columns: list[edits.AnyColumn | None] = []
         self.styles = np.arange(0)
         self.estimates: dict[NumberColumn, Floats] = {}
+        self.estimated_numbers: set[NumberColumn] = set()  # with estimates not only of blanks
         self._widest: dict[NumberColumn, float] = {}
         self._bad: dict[NumberColumn, Bools] = {}
 
@@ -79,17 +80,25 @@ class TableModel(RowsModel):
             )
         return self._widest[column]
 
-    def bad(self, column: NumberColumn) -> Bools:
+    def has_problem(self, row: int, column: edits.AnyColumn | None) -> bool:
+        """A row that is still wholly empty has none."""
+        awaited = self.table.used[row] and not self.table.active[row]
+        return edits.holds_numbers(column) and bool(column.problems[row]) and not awaited
+
+    def is_bad(self, row: int, column: edits.AnyColumn | None) -> bool:
+        """Whether its problem needs mending or a remedy."""
+        if not (isinstance(column, NumberColumn) and self.has_problem(row, column)):
+            return False
         if column not in self._bad:
             self._bad[column] = column.bad
-        return self._bad[column]
+        return bool(self._bad[column][row])
 
     def flags(self, _index: Index) -> Qt.ItemFlag:
         return _FLAGS
 
     def show_estimates(self, result: Result | None) -> None:
         """Those of a result that was trained on this very table."""
-        self.estimates = {}
+        self.estimates, self.estimated_numbers = {}, set()
         if result is None or result.estimates is None:
             return
         rows = result.dataset.numbers - 1
@@ -98,6 +107,8 @@ class TableModel(RowsModel):
             if column.name in by_name and not np.isnan(by_name[column.name]).all():
                 self.estimates[column] = np.full(len(self.table), np.nan)
                 self.estimates[column][rows] = by_name[column.name]
+                if not np.isnan(self.estimates[column][column.problems == 0]).all():
+                    self.estimated_numbers.add(column)
 
     def estimate(self, row: int, column: NumberColumn) -> float | None:
         """What the trained model took a blank or badly measured cell to be."""

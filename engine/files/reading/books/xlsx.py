@@ -189,7 +189,7 @@ class XlsxBook:
 def _values(sheet: CalamineSheet, rows: Ints, columns: Ints, monitor: Monitor) -> Iterator[NDArray[Any]]:
     """The cells in those rising rows and columns, in blocks."""
     # calamine gives the rows from the sheet's first, but the columns from the first that has a value.
-    lines = sheet.iter_rows(preserve_errors=True) if sheet.start else iter(())
+    lines: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True) if sheet.start else iter(())
     left, read = (sheet.start or (0, 0))[1], 0
     inside = (left <= columns) & (columns < left + sheet.width)
     for part in row_blocks(len(rows), len(columns)):
@@ -197,7 +197,7 @@ def _values(sheet: CalamineSheet, rows: Ints, columns: Ints, monitor: Monitor) -
         wanted = rows[part] - read
         given = list(islice(lines, wanted[-1] + 1))
         read += wanted[-1] + 1
-        block = np.fromiter(chain.from_iterable(given), dtype=object).reshape(len(given), sheet.width)
+        block = np.fromiter(chain.from_iterable(given), dtype=np.object_).reshape(len(given), sheet.width)
         if block.shape != (len(wanted), len(columns)) or len(given) <= wanted[-1] or not inside.all():
             present, whole = wanted[wanted < len(given)], block
             block = np.full((len(wanted), len(columns)), "", dtype=object)
