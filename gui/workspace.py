@@ -12,6 +12,7 @@ from gui.panels.decision import DecisionPanel
 from gui.panels.evaluate import EvaluatePanel
 from gui.panels.explore.panel import ExplorePanel
 from gui.panels.explorer.panel import ExplorerPanel
+from gui.panels.importance.panel import ImportancePanel
 from gui.panels.memberships import MembershipPanel
 from gui.panels.model import ModelPanel
 from gui.panels.swarm import SwarmPanel
@@ -25,6 +26,7 @@ from gui.widgets.panel import Panel
 TABS: dict[str, Callable[[Document], QWidget]] = {
     "Explore": ExplorePanel,
     "Decision": DecisionPanel,
+    "Importance": ImportancePanel,
     "Memberships": MembershipPanel,
     "Evaluate": EvaluatePanel,
     "Classify": ClassifyPanel,
@@ -76,7 +78,10 @@ class Workspace(Panel):
     def _open_tab(self, place: int) -> None:
         """A tab is built when it is first looked at."""
         if not self._pages[place].count():
-            self._pages[place].addWidget(list(TABS.values())[place](self.document))
+            panel = list(TABS.values())[place](self.document)
+            if isinstance(panel, Panel):
+                panel.refreshed.connect(self._show_state)
+            self._pages[place].addWidget(panel)
         self._show_state()
 
     @property
@@ -92,12 +97,12 @@ class Workspace(Panel):
 
     def _show_state(self) -> None:
         panel, result = self._panel, self.document.project.result
-        by_pair = isinstance(panel, DecisionPanel | ExplorerPanel | MembershipPanel | SwarmPanel)
+        by_pair = isinstance(panel, Panel) and panel.shows_pair
         self._pair.setVisible(by_pair and result is not None and len(result.pairs) > 1)
         self._state.show_message(None if isinstance(panel, ExplorePanel) else self._state_message())
 
     def _choose_pair(self, pair: int) -> None:
-        self.document.runner.cancel(exploring.FRONT, exploring.PREVIEW)
+        self.document.runner.cancel(exploring.FRONT, exploring.PREVIEW, exploring.CHANCES)
         self.document.change(pair=pair, preview=None)
 
     def refresh(self, changed: set[str]) -> None:

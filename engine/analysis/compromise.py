@@ -48,24 +48,25 @@ def first_shortlist(
 def best_compromise(pins: Sequence[Pin], reverse: bool = False) -> tuple[Pin | None, str]:
     """Among pins with N⁺ ≤ N⁻: the fewest N⁺, then the fewest in all, then the widest margin."""
     own, other = (1, 0) if reverse else (0, 1)
-    mine, rule = ("N⁻", "N⁻ ≤ N⁺") if reverse else ("N⁺", "N⁺ ≤ N⁻")
+    mine, theirs = ("negative", "positive") if reverse else ("positive", "negative")
+    rule = f"rests on no more {mine} samples than {theirs} ones"
     allowed = [pin for pin in pins if pin.support_counts[own] <= pin.support_counts[other]]
     if not allowed:
-        return None, f"No pinned solution has {rule}, so none is a compromise."
+        return None, f"There is no compromise: no pinned solution {rule}."
 
     def rank(pin: Pin) -> tuple[float, ...]:
         return pin.support_counts[own], sum(pin.support_counts), pin.norm_squared
 
     best, *rest = sorted(allowed, key=rank)
     if not rest:
-        return best, f"{best.name} is the best compromise: it alone has {rule}."
+        return best, f"Best compromise: {best.name}. It is the only one that {rule}."
     reasons = [
-        f"the smallest {mine} ({best.support_counts[own]})",
-        "the fewest support vectors in all",
-        "the widest margin",
+        f"rests on the fewest {mine} samples ({best.support_counts[own]})",
+        "then on the fewest in all",
+        "and then has the widest margin",
     ]
     needed = next((step for step in range(3) if rank(best)[step] != rank(rest[0])[step]), 2)
     return (
         best,
-        f"{best.name} is the best compromise: of those with {rule} it has {', then '.join(reasons[: needed + 1])}.",
+        f"Best compromise: {best.name}. Of those that qualify, it {', '.join(reasons[: needed + 1])}.",
     )

@@ -1,14 +1,16 @@
-"""The Decision tab, with the list of suspect labels where the model has one."""
+"""The Decision tab, with the list of suspect labels if there are any."""
 
 from functools import partial
 
 import numpy as np
+from PySide6.QtWidgets import QWidget
 
 from engine.analysis.sheets.boundary import equation
 from engine.analysis.sheets.rows import suspect_sheet
 from engine.analysis.sheets.summaries import headline
 from engine.core import edits
 from engine.core.arrays import Ints
+from engine.core.columns import Sheet
 from engine.core.dataset import counted
 from engine.core.errors import InputError
 from engine.core.results import Result
@@ -16,10 +18,12 @@ from engine.core.table import Table
 from gui.state import fitting
 from gui.state.document import Document
 from gui.widgets import saving
-from gui.widgets.controls import boxed, button, column, label, row, split, tooltip
+from gui.widgets.controls import button, column, label, row, split, tooltip
 from gui.widgets.decision_view import DecisionView
 from gui.widgets.panel import ResultPanel
 from gui.widgets.sheet_view import SheetView
+
+_LONGEST_EQUATION = 150
 
 
 class DecisionPanel(ResultPanel):
@@ -27,41 +31,20 @@ class DecisionPanel(ResultPanel):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._view = DecisionView(self, "Decision plot")
-        self._headline, self._equation, self._notes = (
-            label(wrap=True),
-            label(wrap=True),
-            label(kind="quiet", wrap=True),
-        )
-        self._suspects, self._suspect_count = SheetView("Suspect labels", document), label()
-        self._relabel = button(
-            "Relabel",
-            "Give the selected suspects their suggested class. It can be undone.",
-            self._move_suspects,
-        )
-        self._leave = button(
-            "Leave out", "Train without the selected suspects. It can be undone.", self._leave_suspects
-        )
-        export = button(
-            "Export…", "Save the list.", lambda: saving.save_shown(self, document, self._suspects.sheet)
-        )
-        self._suspect_box = boxed(
-            column(row(self._suspect_count, None, self._relabel, self._leave, export), self._suspects)
-        )
-        body = split({self._view.plot: 7, self._suspect_box: 3}, across=False)
-        save = button(
-            "Save figure…", "Save this plot as PNG, SVG or PDF.", self._view.plot.save_requested.emit
-        )
-        self.set_content(
-            column(
-                self._headline,
-                row(self._view.picker, None, save),
-                body,
-                self._equation,
-                self._notes,
-                grow=body,
-            )
-        )
+        self._view = view = DecisionView(self, "Decision plot")
+        view.drawn = self._follow_view
+        self._headline, self._equation = label(wrap=True), label(wrap=True)
+        self._notes = label(kind="quiet", wrap=True)
+        self._suspects = _Suspects(document)
+        body = split({view.plot: 3, self._suspects: 1}, across=False)
+        save = button("Save figure…", "Save this plot as PNG, SVG or PDF.", view.plot.save_requested.emit)
+        controls = row(view.picker, view.details, None, save)
+        self.set_content(column(self._headline, controls, body, self._equation, self._notes, grow=body))
+
+    @property
+    def shows_pair(self) -> bool:
+        view = self._view.plot.view
+        return view is not None and view.pair is not None
 
     def refresh(self, changed: set[str]) -> None:
         shown = self.document.shown
@@ -72,46 +55,93 @@ class DecisionPanel(ResultPanel):
         if changed != {"selection"}:
             self.show_content()
             self._show_result(*shown)
-        for each in (self._relabel, self._leave):
-            each.setEnabled(len(self._selected_suspects()) > 0)
+        self._suspects.follow_selection()
 
     def _show_result(self, result: Result, pair: int) -> None:
-        fit = result.pairs[pair]
-        self._view.show(result, pair, screening=True)
+        suspects = suspect_sheet(result)
+        self._suspects.show_suspects(result, suspects)
+        self._view.show(result, pair, screening=True, suspects=None if suspects is None else suspects.keys)
         self._headline.setText(headline(result))
-        text = equation(result.fitted, pair, typeset=True) if fit.rule and result.fitted.is_linear else ""
-        self._equation.setVisible(bool(text))
-        self._equation.setText(
-            text if len(text) < 190 else text[:150].rpartition(" ")[0] + " … (Export has it whole)"
-        )
-        self._equation.setToolTip(tooltip(text[:2000]))
-        notes = [finding.text for finding in result.findings if not finding.warning or fit.rule is None][:2]
+        # With a usable boundary, warnings are in the message bar.
+        usable = result.pairs[pair].rule is not None
+        notes = [finding.text for finding in result.findings if not (finding.warning and usable)][:2]
         self._notes.setText(" ".join([*result.dataset.choices, *notes]))
         self._notes.setVisible(bool(self._notes.text()))
-        suspects = suspect_sheet(result)
-        self._suspect_box.setVisible(suspects is not None)
-        if suspects is not None:
-            self._suspects.show_sheet(suspects)
-            self._suspect_count.setText(counted(len(suspects), "suspect label"))
 
-    def _selected_suspects(self) -> Ints:
-        keys = self._suspects.rows.keys
-        return np.arange(0) if keys is None else np.intersect1d(keys, self.document.selection)
+    def _follow_view(self) -> None:
+        """A short equation is shown under its pair. A long one says nothing at a glance, and waits for Details."""
+        view, text = self._view.plot.view, ""
+        if view and view.pair is not None and view.fit and view.fit.rule and view.result.fitted.is_linear:
+            text = equation(view.result.fitted, view.pair, typeset=True)
+        self._equation.setToolTip(tooltip(text[:2000]))
+        if view and len(text) > _LONGEST_EQUATION:
+            start = text[:_LONGEST_EQUATION].rpartition(" ")[0]
+            text = f"{start} … (Export has it whole)" if view.details else ""
+        self._equation.setText(text)
+        self._equation.setVisible(bool(text))
+        self.refreshed.emit()
 
-    def _leave_suspects(self) -> None:
-        rows = np.flatnonzero(np.isin(self.document.table.keys, self._selected_suspects()))
-        self.document.edit("Leave rows out", lambda table: edits.set_used(table, rows, False))
 
-    def _move_suspects(self) -> None:
-        sheet, chosen = self._suspects.sheet, self._selected_suspects()
+class _Suspects(QWidget):
+    """What is done to a suspect specimen is done to all its readings."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._result: Result | None = None
+        self._table, self._count = SheetView("Suspect labels", document), label()
+        self._edits = (
+            button(
+                "Relabel",
+                "Give the selected suspects their suggested class. It can be undone.",
+                self._relabel,
+            ),
+            button("Leave out", "Train without the selected suspects. It can be undone.", self._leave_out),
+        )
+        export = button(
+            "Export…", "Save the list.", lambda: saving.save_shown(self, document, self._table.sheet)
+        )
+        self.setLayout(column(row(self._count, None, *self._edits, export), self._table))
+
+    def show_suspects(self, result: Result, sheet: Sheet | None) -> None:
+        self._result = result
+        self.setVisible(bool(sheet))
+        if sheet is not None:
+            self._table.show_sheet(sheet)
+            self._count.setText(counted(len(sheet), "suspect label"))
+
+    def follow_selection(self) -> None:
+        for each in self._edits:
+            each.setEnabled(len(self._selected()) > 0)
+
+    def _selected(self) -> Sheet:
+        sheet = self._table.sheet
+        return sheet if sheet.keys is None else sheet.take(np.isin(sheet.keys, self._document.selection))
+
+    def _rows(self, table: Table, suspects: Sheet) -> Ints:
+        assert self._result is not None
+        assert suspects.keys is not None
+        keys, of_row = self._result.dataset.keys, self._result.samples.of_row
+        listed = np.isin(keys, suspects.keys)
+        if of_row is not None:
+            listed = np.isin(of_row, of_row[listed])
+        return np.flatnonzero(np.isin(table.keys, keys[listed]))
+
+    def _leave_out(self) -> None:
+        chosen = self._selected()
+        self._document.edit(
+            "Leave rows out", lambda table: edits.set_used(table, self._rows(table, chosen), False)
+        )
+
+    def _relabel(self) -> None:
+        chosen = self._selected()
 
         def moved(table: Table) -> Table:
-            for name in set(sheet["suggested"]):
-                keys = np.intersect1d(sheet.take(sheet["suggested"] == name).keys, chosen)  # type: ignore[arg-type]
-                if len(keys) and name not in table.classes:
+            for name in set(chosen["suggested"]):
+                if name not in table.classes:
                     raise InputError(f"There is no longer a class “{name}”. Run the model again first.")
-                if len(keys):
-                    table = edits.set_labels(table, np.flatnonzero(np.isin(table.keys, keys)), [name])
+                rows = self._rows(table, chosen.take(chosen["suggested"] == name))
+                table = edits.set_labels(table, rows, [name])
             return table
 
-        self.document.edit("Relabel", moved)
+        self._document.edit("Relabel", moved)

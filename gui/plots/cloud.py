@@ -1,6 +1,7 @@
 """The samples of a plot as one item, drawn in as much detail as their number allows."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyqtgraph as pg
@@ -11,7 +12,7 @@ from engine.core.arrays import Bools, Floats, Ints
 from engine.core.triangles import Triangles
 from gui import theme
 from gui.plots.items import PixelItem, is_exporting
-from gui.plots.legend import CROSS, RING, draw_mark
+from gui.plots.legend import badge_radius, draw_mark
 
 MOST_MARKERS = 1000
 _MOST_SHAPES = 700
@@ -32,7 +33,10 @@ class Readings:
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """Rows to draw, with uncertainty as boxes and their α-`cut`, as `triangles` along x, or as error `bars`."""
+    """Rows to draw, with uncertainty as boxes and their α-`cut`, as `triangles` along x, or as error `bars`.
+
+    `badges` says which marks carry each of the legend's extra shapes, such as `RING`.
+    """
 
     x: Triangles
     y: Triangles
@@ -42,8 +46,7 @@ class Points:
     triangles: bool = False
     bars: bool = False
     hollow: Bools | None = None
-    ringed: Bools | None = None
-    crossed: Bools | None = None
+    badges: Mapping[int, Bools] = field(default_factory=dict)
     sizes: Floats | None = None
     readings: Readings | None = None
 
@@ -201,10 +204,9 @@ class Cloud(PixelItem):
             size = radius * (1 if points.sizes is None else 0.55 + 0.17 * step)
             own = rows[(kinds == (is_hollow, step, code)).all(axis=1)]
             self._stamp(painter, x[own], y[own], (code, self.colours.of_class(code), size, bool(is_hollow)))
-        for marked, shape, size in ((points.ringed, RING, radius + 3), (points.crossed, CROSS, radius + 1)):
-            if marked is not None:
-                own = rows[marked[rows]]
-                self._stamp(painter, x[own], y[own], (shape, self.colours.text, size, False))
+        for shape, marked in points.badges.items():
+            own = rows[marked[rows]]
+            self._stamp(painter, x[own], y[own], (shape, self.colours.text, badge_radius(shape, radius), False))
 
     def _stamp(self, painter: QPainter, x: Floats, y: Floats, look: tuple[int, str, float, bool]) -> None:
         """On screen a marker is drawn once and copied. In a file each is its own shape."""

@@ -1,42 +1,37 @@
-"""The decision plot: the samples of one pair of classes and the boundary between them."""
+"""The decision plot: the samples, the boundary where it can be drawn truly, and why some have no verdict."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QTimer
 
-from engine.core.boundaries import Boundary, Expansion, Plane
 from engine.core.monitor import SILENT, Monitor
+from engine.core.prediction import Reason
 from engine.core.results import Result
-from engine.core.triangles import Triangles
-from gui.plots.cloud import MOST_MARKERS, Points
-from gui.plots.contours import Contours, Field, Sides, Slice, Stroke, field_of
-from gui.plots.figure import DASH_DOT, DASHED, DOTTED, SOLID, extent
-from gui.plots.legend import CROSS, RING, Entry
+from gui.plots.cloud import MOST_MARKERS
+from gui.plots.contours import Areas, Lines, stroke_entry
+from gui.plots.decision_marks import Look, Marks, View, has_chances, log_odds, marks_of, usual_view
+from gui.plots.decision_shapes import (
+    Shapes,
+    Stroke,
+    along_one_axis,
+    has_boundary,
+    is_quick,
+    keeps_scores,
+    over_two_features,
+)
+from gui.plots.figure import extent
+from gui.plots.legend import CROSS, FRAME, PATCH, RING, WHISKERS, Entry, class_entries
 from gui.plots.samples import SamplePlot
 
-Fields = dict[Boundary, Field]
-Background = Callable[[Callable[[Monitor], Fields], Callable[[Fields], None]], None]
-_SCORE = Plane(np.array([1.0, 0.0]), 0.0)
+Background = Callable[[Callable[[Monitor], Shapes], Callable[[Shapes], None]], None]
+_CHANCE_TICKS = (0.001, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 0.999)
+_REASON_SHAPES = {Reason.TOO_CLOSE: 0, Reason.TOO_UNCERTAIN: WHISKERS, Reason.UNLIKE: FRAME}
 
 
-@dataclass(frozen=True, eq=False)
-class View:
-    """`axes` are two features, or None for the view along the normal. `threshold` is screening's
-    score. A `trial` plane is drawn in place of the result's, with nothing that depends on that."""
-
-    result: Result
-    pair: int
-    axes: tuple[int, int] | None
-    threshold: float | None = None
-    trial: Plane | None = None
-    brief: bool = False
-
-
-def usual_axes(result: Result, pair: int) -> tuple[int, int] | None:
-    features = len(result.dataset.features)
-    return (0, min(1, features - 1)) if features == 2 or result.pairs[pair].scores is None else None
+def usual_axes(result: Result, pair: int) -> Look:
+    return usual_view(result, pair).look
 
 
 class DecisionPlot(SamplePlot):
@@ -48,157 +43,141 @@ class DecisionPlot(SamplePlot):
         super().__init__(title)
         self._offload = background
         self.view: View | None = None
-        self._wanted: list[Stroke] = []
-        self.contours = Contours()
-        self.contours.setZValue(2)
-        self._sides = Sides(self.contours)
-        self.plot.addItem(self._sides)
-        self.plot.addItem(self.contours)
+        self.marks: Marks | None = None
+        self.shapes = Shapes()
+        self._mapped = False
+        self._areas, self._lines = Areas(), Lines()
+        self._lines.setZValue(2)
+        self.plot.addItem(self._areas)
+        self.plot.addItem(self._lines)
         self._regrid = QTimer(self, singleShot=True, interval=120)
-        self._regrid.timeout.connect(self.fetch_fields)
+        self._regrid.timeout.connect(self._trace)
         self.box.sigRangeChanged.connect(lambda: self._regrid.start())
 
     def show_view(self, view: View) -> None:
-        self.view = view
+        before, self.view = self.view, view
+        self.marks = marks = marks_of(view)
+        self._mapped = view.look is Look.FEATURES and has_boundary(view) and keeps_scores(view, marks)
+        self._set_axes(view, marks)
+        # While the front or the confidence is dragged, the last curve stays until the next is ready.
+        stays = before is not None and (before.look, before.axes, before.pair) == (
+            view.look,
+            view.axes,
+            view.pair,
+        )
+        stays = stays and before is not None and (view.brief or before.result.dataset is view.result.dataset)
+        if view.look is not Look.FEATURES:
+            self.shapes = along_one_axis(view, marks)
+        elif not (self._mapped and stays):
+            self.shapes = Shapes()
         self.redraw()
+        self._trace()
+
+    def _set_axes(self, view: View, marks: Marks) -> None:
+        result, points, dataset = view.result, marks.points, view.result.samples.dataset
+        across = extent(points.x.low, points.x.high)
+        self.box.invertY(view.look is not Look.FEATURES)
+        self.box.setMouseEnabled(y=view.look is Look.FEATURES)
+        if view.look is Look.FEATURES:
+            self.label_axes(*(dataset.features[axis] for axis in view.axes))
+            for side, axis in zip(("bottom", "left"), view.axes, strict=True):
+                self.name_ticks(side, dataset.sources[axis].categories or None)
+            self.frame(across, extent(points.y.low, points.y.high))
+            return
+        bands = self.name_bands(dataset.classes, dataset.labels[marks.samples])
+        self.name_ticks("bottom", None)
+        if view.look is Look.SCORE and view.fit is not None:
+            self.label_axes(f"Score (positive means {dataset.classes[view.fit.positive]})", "")
+        elif has_chances(result):
+            kind = "Chance" if result.fitted.costs is None else "Share of cost × chance"
+            self.label_axes(f"{kind} of its own class, when held out (%)", "")
+            ticks = [(log_odds(np.array(chance)), f"{100 * chance:g}") for chance in _CHANCE_TICKS]
+            self.plot.getAxis("bottom").setTicks([ticks])
+            across = extent(
+                np.array(across), log_odds(np.array([0.05, max(0.95, result.decision.confidence)]))
+            )
+        else:
+            self.label_axes("Score of its own class against the nearest other", "")
+        self.frame(extent(np.array([*across, 0])), (-0.4, bands - 0.6))
 
     def draw(self) -> None:
-        view = self.view
-        if view is None:
+        view, marks = self.view, self.marks
+        if view is None or marks is None:
             return
-        result, fit = view.result, view.result.pairs[view.pair]
-        points, names = self._points(view), result.dataset.features
-        self.show_points(points, reframe=view.axes is not None)
-        if view.axes is None:
-            self.label_axes(
-                f"Score (positive means {result.dataset.classes[fit.positive]})",
-                "Samples, by class",
-            )
-            self.frame(extent(points.x.low, points.x.high, np.zeros(1)), extent(points.y.mode))
-        else:
-            self.label_axes(names[view.axes[0]], names[view.axes[1]])
-        self.plot.getAxis("left").setStyle(showValues=view.axes is not None)
-        self._sides.inks = (self.colours.of_class(fit.positive), self.colours.of_class(fit.negative))
-        strokes, entries = self._strokes(view)
-        self.describe(self._entries(view, points, entries))
-        self._show_strokes(view, strokes)
-
-    def _points(self, view: View) -> Points:
-        result, fit = view.result, view.result.pairs[view.pair]
-        labels, keys = result.dataset.labels[fit.rows], result.dataset.keys[fit.rows]
-        if view.axes is None and fit.scores is not None:
-            # Steps of the golden ratio, in order of score, keep neighbours apart within their class's band.
-            ranks = np.empty(len(labels))
-            ranks[np.lexsort((fit.scores.mode, fit.signs))] = np.arange(len(labels)) * 0.618034 % 1
-            ranks += fit.signs * (1.1 if (fit.signs == 0).any() else 0.55)
-            points = Points(fit.scores, Triangles.crisp(ranks), labels, keys, triangles=True)
-        else:
-            x, y = (result.cells[fit.rows, axis] for axis in view.axes or (0, 0))
-            points = Points(x, y, labels, keys, cut=result.decision.verdict_alpha)
-        if view.trial is not None or result.prediction is None:
-            return points
-        details = fit.details
-        uneven = details.memberships is not None and np.nanmin(details.memberships) < np.nanmax(
-            details.memberships
-        )
-        return replace(
-            points,
-            hollow=~result.prediction.decided(result.decision)[fit.rows],
-            ringed=details.support,
-            crossed=None if details.suspects is None else details.suspects != "",
-            sizes=details.memberships if uneven else None,
-        )
-
-    def _strokes(self, view: View) -> tuple[list[Stroke], list[Entry]]:
-        fit, colours = view.result.pairs[view.pair], self.colours
-        if view.trial is not None:
-            recipe = view.result.fitted.recipe
-            trial = Plane(view.trial.w * recipe.scaling.unit, float(view.trial.values(recipe.scaling.centre)))
-            return [Stroke(trial, 0, colours.text, 2, SOLID)], [
-                Entry("Best plane so far", colours.text, line=SOLID)
-            ]
-        if fit.rule is None:
-            return [], []
-        boundary = _SCORE if view.axes is None else fit.rule.boundary
-        strokes = [Stroke(boundary, 0, colours.text, 2, SOLID)]
-        strokes += [Stroke(boundary, side * fit.margin_level, colours.muted, 1, DASHED) for side in (1, -1)]
-        entries = [Entry("Boundary", colours.text, line=SOLID), Entry("Margin", colours.muted, line=DASHED)]
-        if view.threshold is not None:
-            strokes.append(Stroke(boundary, view.threshold, colours.warning, 1.5, DASH_DOT))
-            entries.append(Entry("Threshold", colours.warning, line=DASH_DOT))
-        if fit.guides and view.axes is not None and not view.brief:
-            inks = self._sides.inks
-            strokes += [
-                Stroke(guide, 0, ink, 1.5, DOTTED) for (_, guide), ink in zip(fit.guides, inks, strict=False)
-            ]
-            entries.append(Entry("Class hyperplanes", colours.muted, line=DOTTED))
-        return strokes, entries
-
-    def _entries(self, view: View, points: Points, lines: list[Entry]) -> list[Entry]:
-        result, fit, colours = view.result, view.result.pairs[view.pair], self.colours
-        entries = [
-            Entry(result.dataset.classes[code], colours.of_class(code), code)
-            for code in (fit.positive, fit.negative)
-        ]
-        many = len(points.keys) > MOST_MARKERS
-        for marked, entry in (
-            (points.classes < 0, Entry("No class", colours.muted, -1)),
-            (points.hollow, Entry("Undecided", colours.muted, 0, hollow=not many)),
-            (points.ringed, Entry("Support vector", colours.text, RING)),
-            (points.crossed, Entry("Suspect label", colours.text, CROSS)),
-        ):
-            if marked is not None and marked.any():
-                entries.append(entry)
-        remarks = []
-        if view.axes is not None and len(result.dataset.features) > 2:
-            remarks.append("A slice: other features are at their medians.")
-        if not view.brief and not many and not points.x.is_crisp:
-            remarks.append(
-                "Triangles span each score's uncertainty."
-                if points.triangles
-                else f"Inner boxes are α-cuts at {points.cut:g}."
-            )
-        if not view.brief and not many and points.sizes is not None:
-            remarks.append("Size shows membership.")
-        if many:
-            remarks.append("Zoom in for detail.")
-        return (
-            entries
-            + lines * (not view.brief or view.threshold is not None)
-            + [Entry(text) for text in remarks]
-        )
-
-    def _show_strokes(self, view: View, strokes: list[Stroke]) -> None:
-        contours = self.contours
-        where = (
-            Slice(np.zeros(2), (0, 1))
-            if view.axes is None
-            else Slice(view.result.ranges.mode, view.axes, view.result.fitted.recipe)
-        )
-        curves = {stroke.boundary for stroke in strokes if isinstance(stroke.boundary, Expansion)}
-        moved = contours.where is None or contours.where.axes != where.axes
-        self._wanted, contours.where = strokes, where
-        if curves and (moved or not curves <= set(contours.fields)):
-            # While the front is dragged, the last curve stays until the next is ready.
-            if moved or not view.brief:
-                contours.strokes, contours.fields = [], {}
-            self.fetch_fields()
-        else:
-            contours.strokes = strokes
+        self.show_points(marks.points, reframe=False)
+        for item in (self._areas, self._lines):
+            item.shapes, item.colours = self.shapes, self.colours
+        classes = class_entries(view.result.dataset.classes, marks.points.classes, self.colours)
+        if view.look is Look.CLASSES:
+            classes.insert(0, Entry("Leans to", caption=True))
+        hints = [] if view.brief else [Entry(text) for text in self._hints(view, marks)]
+        if view.look is Look.FEATURES and has_boundary(view) and not self._mapped:
+            hints.insert(0, Entry("No boundary here: the model sees more than these two values."))
+        self.describe([*classes, *self._mark_entries(view, marks), *self._shape_entries(view), *hints])
         self.scene().update()
 
-    def fetch_fields(self) -> None:
+    def _mark_entries(self, view: View, marks: Marks) -> list[Entry]:
+        colours, entries = self.colours, []
+        if marks.reasons is None:
+            return []
+        counts = np.bincount(marks.reasons, minlength=len(Reason))
+        if len(marks.samples) > MOST_MARKERS:
+            return [Entry(f"Undecided ({counts[1:].sum():,})", colours.muted, 0)] if counts[1:].any() else []
+        for reason, shape in _REASON_SHAPES.items():
+            if counts[reason]:
+                text = reason.text.capitalize() + ("" if view.brief else f" ({counts[reason]})")
+                entries.append(Entry(text, colours.muted, shape, hollow=True))
+        for shape, text in ((RING, "Support vector"), (CROSS, "Suspect label")):
+            if shape in marks.points.badges and marks.points.badges[shape].any():
+                entries.append(Entry(text, colours.text, shape))
+        return entries
+
+    def _shape_entries(self, view: View) -> list[Entry]:
+        drawn = [stroke for stroke in reversed(Stroke) if self.shapes.strokes.get(stroke)]
+        if view.brief and view.trial is None:
+            return [stroke_entry(stroke, self.colours) for stroke in drawn if stroke is Stroke.THRESHOLD]
+        entries = [stroke_entry(stroke, self.colours) for stroke in drawn]
+        if view.trial is not None and entries:
+            entries[0] = replace(entries[0], text="Best so far")
+        if self.shapes.band:
+            entries.append(
+                Entry(f"Under {100 * view.result.decision.confidence:g}% sure", self.colours.muted, PATCH)
+            )
+        return entries
+
+    def _hints(self, view: View, marks: Marks) -> list[str]:
+        points, hints = marks.points, []
+        if points.readings is not None:
+            hints.append("One mark for each specimen.")
+        if len(marks.samples) > MOST_MARKERS:
+            return [*hints, "Zoom in for detail."]
+        if points.triangles and not points.x.is_crisp:
+            hints.append("Triangles span each score's uncertainty.")
+        if points.cut is not None and not points.x.is_crisp:
+            hints.append("A shaded box must keep to one side.")
+        if points.sizes is not None:
+            hints.append("Size shows membership.")
+        if view.look is Look.SCORE and marks.reasons is not None and self.shapes.band:
+            edges, scores = self.shapes.band[0][:, 0], points.x.mode
+            if (
+                (marks.reasons == Reason.TOO_CLOSE) & ((scores < edges.min()) | (scores > edges.max()))
+            ).any():
+                third = ", or to a third class" if len(view.result.pairs) > 1 else ""
+                hints.append(f"Outside the band: too close when held out{third}.")
+        return hints
+
+    def _trace(self) -> None:
         self._regrid.stop()
-        where, strokes, window = self.contours.where, self._wanted, self.box.viewRange()
-        curves = {stroke.boundary for stroke in strokes if isinstance(stroke.boundary, Expansion)}
-        if not curves or where is None:
+        view, window = self.view, self.box.viewRange()
+        if view is None or not self._mapped:
             return
 
-        def done(fields: Fields) -> None:
-            if self._wanted is strokes:
-                self.contours.fields, self.contours.strokes = fields, strokes
-                self.scene().update()
+        def done(shapes: Shapes) -> None:
+            if self.view is view:
+                self.shapes = shapes
+                self.redraw()
 
-        self._offload(
-            lambda monitor: {curve: field_of(curve, where, window, monitor) for curve in curves}, done
-        )
+        if is_quick(view):
+            done(over_two_features(view, window))
+        else:
+            self._offload(lambda monitor: over_two_features(view, window, monitor), done)

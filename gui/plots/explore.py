@@ -14,10 +14,9 @@ from gui.plots.cloud import Points
 from gui.plots.figure import DASHED, extent, pen
 from gui.plots.items import PixelItem
 from gui.plots.legend import Entry, class_entries
-from gui.plots.samples import SamplePlot, scattered
+from gui.plots.samples import MOST_NAMED_BANDS, SamplePlot, bands_of, scattered
 
 _BOX_HALF_HEIGHT = 0.38
-_MOST_NAMED_BANDS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,14 +88,13 @@ class FeaturePlot(SamplePlot):
             return
         samples, cells, below_limit, categories = self._shown
         codes, bands = bands_of(samples.codes)
-        names = [samples.names[code] if code >= 0 else "No class" for code in codes]
-        self.name_ticks("left", names if len(names) <= _MOST_NAMED_BANDS else ())
+        self.name_bands(samples.names, samples.codes)
         self.name_ticks("bottom", categories or None)
         heights = bands + 0.6 * scattered(cells.mode, bands)
         self._quartiles.boxes = []
         if categories:
             cells = Triangles.crisp(cells.mode + np.random.default_rng(0).uniform(-0.3, 0.3, len(cells)))
-        elif len(names) <= _MOST_NAMED_BANDS:
+        elif len(codes) <= MOST_NAMED_BANDS:
             ink = QColor(self.colours.text)
             self._quartiles.boxes = [(_quartiles(cells.mode[samples.codes == code]), ink) for code in codes]
         y = Triangles.crisp(heights)
@@ -108,15 +106,6 @@ class FeaturePlot(SamplePlot):
         elif self._quartiles.boxes:
             entries.append(Entry("Boxes: median and middle half", caption=True))
         self.describe(entries)
-
-
-def bands_of(codes: Ints) -> tuple[list[int], Ints]:
-    """The codes that occur, with a negative one last, and each row's place among them."""
-    present = np.flatnonzero(np.bincount(codes + 1)) - 1
-    present = np.concatenate([present[present >= 0], present[present < 0]])
-    places = np.zeros(present.max(initial=0) + 2, dtype=np.int64)
-    places[present] = np.arange(len(present))
-    return present.tolist(), places[codes]
 
 
 def _quartiles(values: Floats) -> Floats:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from engine.core.arrays import Floats
 from gui import theme
-from gui.plots.items import Dots, Line
+from gui.plots.items import Band, Dots, Line
 from gui.plots.legend import Entry, Legend
 
 SOLID, DASHED, DOTTED, DASH_DOT = (
@@ -150,6 +150,9 @@ class Figure(pg.GraphicsLayoutWidget):
         item.move_to(x, y)
         self.plot.addItem(item)
         return item
+
+    def band(self, x: Floats, low: Floats, high: Floats, ink: QColor) -> None:
+        self.plot.addItem(Band(x, low, high, ink))
 
     def name_ticks(self, side: str, names: Sequence[str] | None) -> None:
         """Label the places 0, 1, … of an axis with names. None brings its numbers back."""

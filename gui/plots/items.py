@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QGuiApplication, QPainter, QPen
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen, QPolygonF
 
 from engine.core.arrays import Floats
 from gui import theme
 from gui.plots.legend import RING, draw_mark
+
+_FAR = 2e4  # pixels; Qt's painter overflows not far beyond
 
 
 def is_exporting(item: pg.GraphicsItem) -> bool:
@@ -51,6 +53,9 @@ class PixelItem(pg.GraphicsObject):
     def down(self, y: Floats) -> Floats:
         return (y - self._origin[1]) * self._scale[1] + self.area.top()
 
+    def polygon(self, x: Floats, y: Floats) -> QPolygonF:
+        return pg.functions.arrayToQPolygonF(self.across(x).clip(-_FAR, _FAR), self.down(y).clip(-_FAR, _FAR))
+
     def paint_pixels(self, painter: QPainter) -> None:
         raise NotImplementedError
 
@@ -69,6 +74,19 @@ class Line(pg.PlotCurveItem):
         style.setCosmetic(False)
         style.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.strokePath(path, style)
+
+
+class Band(PixelItem):
+    """The area between two lines."""
+
+    def __init__(self, x: Floats, low: Floats, high: Floats, ink: QColor) -> None:
+        super().__init__()
+        self._x, self._y, self._ink = np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]]), ink
+
+    def paint_pixels(self, painter: QPainter) -> None:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(self._ink)
+        painter.drawPolygon(self.polygon(self._x, self._y))
 
 
 class Dots(PixelItem):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
@@ -16,12 +16,12 @@ from gui import theme
 _LINE = 16
 _SAMPLE = 20
 _MOST_CLASSES = 12
-CROSS, RING, PATCH = -2, -3, -4
+CROSS, RING, WHISKERS, FRAME, PATCH = -2, -3, -4, -5, -6
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A class's `shape` (or `CROSS`, `RING`, `PATCH`), a `line` style, or with no colour only words.
+    """A class's `shape` (or `CROSS`, `RING` and the like), a `line` style, or with no colour only words.
 
     Words alone are a hint for the screen, and stay out of saved figures unless they are a `caption`.
     """
@@ -48,15 +48,27 @@ def class_entries(names: Sequence[str], codes: Ints, colours: theme.Colours) -> 
 
 def draw_mark(painter: QPainter, shape: int, colour: str, radius: float, hollow: bool, base: str) -> None:
     """One marker around the origin. Legends and plots both use this, so that they agree."""
+    badge = shape <= CROSS
     painter.setPen(
-        QPen(QColor(colour if hollow or shape < -1 else base), 1.5 if hollow or shape == CROSS else 0.8)
+        QPen(QColor(colour if hollow or badge else base), 1.5 if hollow or shape == CROSS else 0.8)
     )
-    painter.setBrush(Qt.BrushStyle.NoBrush if shape == RING else QColor(base if hollow else colour))
+    painter.setBrush(Qt.BrushStyle.NoBrush if badge else QColor(base if hollow else colour))
     if shape == CROSS:
-        painter.drawLine(QPointF(-radius, -radius), QPointF(radius, radius))
-        painter.drawLine(QPointF(-radius, radius), QPointF(radius, -radius))
+        painter.drawLines(
+            [QLineF(-radius, -radius, radius, radius), QLineF(-radius, radius, radius, -radius)]
+        )
+    elif shape == WHISKERS:
+        for end in (-radius, radius):
+            painter.drawLines([QLineF(end / 2, 0, end, 0), QLineF(end, -3, end, 3)])
+    elif shape == FRAME:
+        painter.drawRect(QRectF(-radius, -radius, 2 * radius, 2 * radius))
     else:
         painter.drawPath(theme.marker(max(shape, 0), radius))
+
+
+def badge_radius(shape: int, radius: float) -> float:
+    """The size of a badge on a marker of this radius."""
+    return radius + {CROSS: 1, WHISKERS: 4.5}.get(shape, 3)
 
 
 class Legend(pg.GraphicsWidget):
@@ -99,6 +111,7 @@ class Legend(pg.GraphicsWidget):
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         painter.setFont(self._font)
+        base = self._colours.base
         for entry, text, at in self._placed:
             painter.save()
             painter.translate(at + QPointF(8, 0))
@@ -106,15 +119,13 @@ class Legend(pg.GraphicsWidget):
                 painter.setPen(QPen(QColor(entry.colour), 1.5, entry.line))
                 painter.drawLine(QPointF(-8, 0), QPointF(8, 0))
             elif entry.shape == PATCH:
-                painter.fillRect(QRectF(-7, -5, 14, 10), theme.faded(entry.colour, 0.35))
+                painter.fillRect(QRectF(-7, -5, 14, 10), theme.faded(entry.colour, 0.3))
+            elif entry.shape in (WHISKERS, FRAME):
+                draw_mark(painter, 0, entry.colour, 3, True, base)
+                draw_mark(painter, entry.shape, self._colours.text, badge_radius(entry.shape, 3), False, base)
             elif entry.shape is not None:
                 draw_mark(
-                    painter,
-                    entry.shape,
-                    entry.colour,
-                    6 if entry.shape == RING else 4,
-                    entry.hollow,
-                    self._colours.base,
+                    painter, entry.shape, entry.colour, 6 if entry.shape == RING else 4, entry.hollow, base
                 )
             painter.setPen(QColor(self._colours.text if entry.colour else self._colours.muted))
             painter.drawText(QPointF(_SAMPLE - 8 if entry.colour else -8, 4), text)

@@ -1,7 +1,7 @@
 """Plots of samples that can be hovered over and picked."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -13,6 +13,7 @@ from gui.plots.cloud import Cloud, Points
 from gui.plots.figure import DragBox, Figure, extent
 
 NEAR_PIXELS = 12
+MOST_NAMED_BANDS = 30
 
 
 def _held(modifier: Qt.KeyboardModifier) -> bool:
@@ -25,6 +26,15 @@ def scattered(values: Floats, bands: Ints) -> Floats:
     golden_steps = np.arange(len(values)) * 0.618034 + 0.5
     offsets[np.lexsort((values, bands))] = golden_steps % 1 - 0.5
     return offsets
+
+
+def bands_of(codes: Ints) -> tuple[list[int], Ints]:
+    """The codes that occur, with a negative one last, and each row's place among them."""
+    present = np.flatnonzero(np.bincount(codes + 1)) - 1
+    present = np.concatenate([present[present >= 0], present[present < 0]])
+    places = np.zeros(present.max(initial=0) + 2, dtype=np.int64)
+    places[present] = np.arange(len(present))
+    return present.tolist(), places[codes]
 
 
 class PickingPlot(Figure):
@@ -104,6 +114,12 @@ class SamplePlot(PickingPlot):
 
     def keys_of(self, places: Ints) -> Ints:
         return np.arange(0) if self.cloud.points is None else self.cloud.points.keys_of(places)
+
+    def name_bands(self, names: Sequence[str], codes: Ints) -> int:
+        """Label the upright axis with the bands of `bands_of`, and say how many there are."""
+        titles = [names[code] if code >= 0 else "No class" for code in bands_of(codes)[0]]
+        self.name_ticks("left", titles if len(titles) <= MOST_NAMED_BANDS else ())
+        return len(titles)
 
     def _start_box(self, position: QPointF) -> bool:
         self._corner = QPointF(position) if _held(Qt.KeyboardModifier.ShiftModifier) else None

@@ -6,10 +6,36 @@ import numpy as np
 from PySide6.QtGui import QPen
 
 from engine.core.arrays import Floats
+from engine.core.boundaries import Plane
+from engine.core.results import Result
 from engine.core.search import Search
 from gui import theme
+from gui.plots.decision_marks import Trial
 from gui.plots.figure import DASHED, SOLID, Figure, extent, pen
 from gui.plots.legend import Entry
+
+_MOST_PLANES = 40
+
+
+def same_search(one: Search, other: Search) -> bool:
+    """Every frame of one search is a view of the same record."""
+    return bool(np.shares_memory(one.best, other.best))
+
+
+def trial_at(search: Search, moment: float, result: Result, pair: int) -> Trial:
+    """The best plane at a moment of the search and, if the model has just two terms, the particles' planes."""
+    recipe, step, fit = result.fitted.recipe, int(moment), result.pairs[pair]
+    w, b = search.planes[step, :-1], search.planes[step, -1]
+    best = Plane(w * recipe.scaling.unit, float(b + w @ recipe.scaling.centre))
+    if len(w) != 2 or search.axes[0] == search.axes[1]:
+        return Trial(best)
+    now, following = search.particles[[step, min(step + 1, len(search.particles) - 1)], :_MOST_PLANES]
+    move = following - now
+    move[:, 0] = (move[:, 0] + 180) % 360 - 180  # the short way round
+    degrees, offsets = (now + (moment - step) * move).T
+    normals = np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+    centre = recipe.apply(result.dataset.cells[fit.rows[fit.signs != 0]]).mode.mean(axis=0)
+    return Trial(best, tuple(map(Plane, normals, offsets - normals @ centre)))
 
 
 class _SearchPlot(Figure):
@@ -49,7 +75,8 @@ class _HistoryPlot(_SearchPlot):
             current = run is self.runs[-1]
             colour = self.colours.accent if current else self.colours.of_class(place + 1)
             self.trace(values, pen(colour, 2 if current else 1), whole=not current)
-            entries.append(Entry(f"α = {run.alpha:g}", colour, line=SOLID))
+            name = "Best" if len(self.runs) == 1 else f"Best at {run.alpha:g}"
+            entries.append(Entry(name, colour, line=SOLID))
         iterations = np.log10([1, max(run.planned for run in self.runs)])
         self.frame(extent(iterations), extent(*map(self._height, (*series, *others))))
         return entries
@@ -57,18 +84,18 @@ class _HistoryPlot(_SearchPlot):
 
 class FitnessPlot(_HistoryPlot):
     def __init__(self) -> None:
-        super().__init__("Fitness by iteration", "Fitness (lower is better)")
+        super().__init__("Fitness by iteration", "Fitness (low is good)")
 
     def draw(self) -> None:
         mean = self.runs[-1].mean
-        best = [Entry(f"Best, {entry.text}", entry.colour, line=SOLID) for entry in self.curves("best", mean)]
+        best = self.curves("best", mean)
         self.trace(mean, pen(self.colours.muted, 1, DASHED))
-        self.describe([*best, Entry("Swarm mean", self.colours.muted, line=DASHED)])
+        self.describe([*best, Entry("Mean", self.colours.muted, line=DASHED)])
 
 
 class ViolationPlot(_HistoryPlot):
     def __init__(self) -> None:
-        super().__init__("Constraint violation", "Constraint violation")
+        super().__init__("Constraint violation", "Overlap with the plane")
 
     def draw(self) -> None:
         self.describe(self.curves("violation", np.zeros(1)))
@@ -77,7 +104,7 @@ class ViolationPlot(_HistoryPlot):
 class ParticlePlot(_SearchPlot):
     def __init__(self) -> None:
         super().__init__("Particles")
-        self.label_axes("Direction of the normal (°)", "Offset from the centre")
+        self.label_axes("Direction (°)", "Offset")
 
     def draw(self) -> None:
         self.plot.clear()
@@ -85,5 +112,5 @@ class ParticlePlot(_SearchPlot):
         trail = particles[max(self.step - 3, 0) : self.step].reshape(-1, 2)
         self.dots(trail[:, 0], trail[:, 1], theme.faded(colours.accent, 0.18), 5)
         self.dots(particles[self.step, :, 0], particles[self.step, :, 1], colours.accent, 7)
-        self.describe([Entry("Particle: one trial plane", colours.accent, 0)])
-        self.frame((-180, 180), extent(np.quantile(particles[:50, :, 1], (0.005, 0.995))))
+        self.describe([Entry("Particles", colours.accent, 0)])
+        self.frame((-180, 180), extent(np.quantile(particles[:50, :, 1], (0.002, 0.998))))

@@ -2,19 +2,23 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QGuiApplication
+
 from engine.analysis.compromise import best_compromise, first_shortlist, pin_of, solve_at
-from engine.analysis.front import SPAN, result_at, trace_front
+from engine.analysis.front import SPAN, result_at, trace_front, with_chances
 from engine.analysis.tuning import validate_front
 from engine.core.front import Front, Pin
 from engine.core.monitor import Monitor
 from engine.core.results import Result
 from engine.models.pairwise import Training
-from engine.models.registry import MODELS
+from engine.models.registry import MODELS, needs_chances
 from engine.models.training import load_code, prepare, restate
 from gui.state import fitting
 from gui.state.document import Document
 
-FRONT, PREVIEW = "front", "preview"
+FRONT, PREVIEW, CHANCES = "front", "preview", "chances of the preview"
+_DRAG_POLL_MS = 50
 
 
 def has_front(result: Result | None) -> bool:
@@ -26,6 +30,8 @@ class Exploration:
         self._document = document
         self._prepared: tuple[Front, Training] | None = None
         self._waiting: Callable[[Training, Front, Monitor], Result] | None = None
+        self._drag_end = QTimer(document, singleShot=True, interval=_DRAG_POLL_MS)
+        self._drag_end.timeout.connect(self._add_chances)
 
     @property
     def front(self) -> Front | None:
@@ -108,6 +114,7 @@ class Exploration:
         document, front, result = self._document, self.front, self._document.project.result
         if front is None or result is None:
             return
+        document.runner.cancel(CHANCES)
         self._waiting = make if document.runner.running(PREVIEW) else None
         if self._waiting:
             return
@@ -116,14 +123,41 @@ class Exploration:
             return make(self._training(result, front), front, monitor)
 
         def done(preview: Result) -> None:
-            if self.front is front:
-                document.change(
-                    preview=restate(preview, document.project.settings.get(preview.request.model, {}))
-                )
-                if self._waiting:
-                    self._preview(self._waiting)
+            if self.front is not front:
+                return
+            self._show(preview)
+            if self._waiting:
+                self._preview(self._waiting)
+            else:
+                self._add_chances()
 
         document.runner.start(PREVIEW, work, done)
+
+    def _show(self, preview: Result) -> None:
+        given = self._document.project.settings.get(preview.request.model, {})
+        self._document.change(preview=restate(preview, given))
+
+    def _add_chances(self) -> None:
+        """They take a cross-validation, so they wait until the drag is over."""
+        document, front = self._document, self.front
+        preview, result = document.preview, document.project.result
+        if not (preview and front and result) or document.runner.running(PREVIEW):
+            return
+        if preview.fitted.calibration is not None or not needs_chances(preview.request):
+            return
+        if QGuiApplication.mouseButtons() & Qt.MouseButton.LeftButton:
+            self._drag_end.start()
+            return
+
+        def done(calibrated: Result) -> None:
+            if document.preview and document.preview.fitted.fitted_rules is preview.fitted.fitted_rules:
+                self._show(calibrated)
+
+        document.runner.start(
+            CHANCES,
+            lambda monitor: with_chances(self._training(result, front), front, preview, monitor),
+            done,
+        )
 
     def pin(self) -> None:
         current = self.current
@@ -132,7 +166,7 @@ class Exploration:
 
 
 def leave_preview(document: Document) -> None:
-    document.runner.cancel(PREVIEW)
+    document.runner.cancel(PREVIEW, CHANCES)
     document.change(preview=None)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import ClassVar, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
 
@@ -20,6 +20,7 @@ class Panel(QWidget):
     """`refresh` gets the names in `WATCHES` that changed: all of them at first and for a new document."""
 
     WATCHES: ClassVar[frozenset[str]] = frozenset()
+    refreshed = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -27,6 +28,11 @@ class Panel(QWidget):
         self._pending = {EVERYTHING}
         self._linked: list[PickingPlot] = []
         document.changed.connect(self._note)
+
+    @property
+    def shows_pair(self) -> bool:
+        """Whether the window should offer its list of pairs of classes. By default, if the panel follows it."""
+        return "pair" in self.WATCHES
 
     def refresh(self, changed: set[str]) -> None:
         raise NotImplementedError
@@ -45,6 +51,7 @@ class Panel(QWidget):
         changed = {EVERYTHING, *self.WATCHES} if EVERYTHING in pending else pending & self.WATCHES
         if changed:
             self.refresh(changed)
+            self.refreshed.emit()
         if pending & {"selection", EVERYTHING}:
             for plot in self._linked:
                 plot.select(self.document.selection)
@@ -62,14 +69,14 @@ class Panel(QWidget):
 class ResultPanel(Panel):
     """A tab that, while it is empty, says what would fill it and has the button that does."""
 
-    def set_content(self, content: QLayout) -> None:
+    def set_content(self, content: QLayout, margin: int = 6) -> None:
         self._why = label(kind="quiet", wrap=True)
         self._why.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._fill: Callable[[], object] = lambda: None
         self._button = button("Run", "Fill this tab.", lambda: self._fill(), "primary")
         self._pages = QStackedLayout(self)
         self._pages.addWidget(boxed(column(None, self._why, row(None, self._button, None), None, margin=60)))
-        content.setContentsMargins(0, 6, 0, 0)
+        content.setContentsMargins(0, margin, 0, 0)
         self._pages.addWidget(boxed(content))
 
     def show_empty(self, why: str, action: str, fill: Callable[[], object]) -> None:

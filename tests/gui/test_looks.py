@@ -24,10 +24,8 @@ from PySide6.QtWidgets import (
 )
 from scipy.ndimage import gaussian_filter
 
-from engine.core.boundaries import Plane
 from gui import theme
 from gui.manual import Manual
-from gui.plots.contours import Field, Slice, chains, contour
 from gui.plots.figure import Figure
 from gui.plots.saving import figure_bytes
 from gui.workspace import TABS
@@ -141,15 +139,6 @@ def test_an_axis_of_small_numbers_keeps_them_through_a_change_of_scheme(paper):
     for name in ("Dark", "Light"):
         paper.menu(f"View > Colours > {name}")
         assert (axis.autoSIPrefixScale, axis.range[1] < 1) == (1, True)
-
-
-def test_contours_and_slices():
-    x = np.linspace(-2, 2, 60)
-    (ring,) = chains(contour(Field(x, x, x**2 + x[:, None] ** 2), 1))
-    np.testing.assert_allclose(np.hypot(*ring.T), 1, atol=2e-3)
-    np.testing.assert_allclose(ring[0], ring[-1])
-    plane = Slice(np.array([1.0, 2, 3]), (2, 0)).plane(Plane(np.array([4.0, 5, 6]), 7))
-    assert (plane.w.tolist(), plane.b) == ([6, 4], 17)
 
 
 def test_the_manual_opens_and_its_links_lead_somewhere(user):

@@ -17,7 +17,7 @@ from gui.plots.front import FrontPlot
 from gui.state import exploring, fitting
 from gui.state.document import Document
 from gui.widgets import dialogs
-from gui.widgets.controls import boxed, button, column, label, place, row, slider, split
+from gui.widgets.controls import boxed, button, column, label, place, row, slider, split, tooltip
 from gui.widgets.decision_view import DecisionView
 from gui.widgets.panel import ResultPanel
 
@@ -36,23 +36,13 @@ class ExplorerPanel(ResultPanel):
         self._plot = self.figure(FrontPlot())
         self._plot.chose.connect(exploration.show_point)
         self._view = DecisionView(self, "Boundary at this point", brief=True)
-        self._weight = slider(
-            "Weights w₁/w₂",
-            "Left is a wider margin. Right is fewer training errors.",
-            0,
-            1,
-            self._slid_weight,
-        )
-        self._level = slider(
-            "Level α of the front",
-            "How much every error counts. It slides along the same front.",
-            1,
-            100,
-            self._slid_level,
-        )
-        self._weight_text, self._level_text, self._state = label(), label(), label(kind="quiet")
-        self._weight_text.setFixedWidth(self.fontMetrics().horizontalAdvance("w₁ 0.9999, w₂ 0.9999"))
-        self._level_text.setFixedWidth(self.fontMetrics().horizontalAdvance("α 0.001"))
+        tip = "Left is a wider margin. Right is fewer training errors (weights w₁ and w₂)."
+        self._weight = slider("Margin or errors", tip, 0, 1, self._slid_weight)
+        tip = "How much every error counts (level α). It slides along the same front."
+        self._level = slider("Error weight on the front", tip, 1, 100, self._slid_level)
+        self._level.setMaximumWidth(90)
+        self._level_text, self._state = label(), label(kind="quiet")
+        self._level_text.setFixedWidth(self.fontMetrics().horizontalAdvance("Error weight 0.001"))
         self._pin = button("Pin", "Put the point that is shown on the shortlist.", exploration.pin)
         self._adopt = button(
             "Adopt",
@@ -67,7 +57,10 @@ class ExplorerPanel(ResultPanel):
             "flat",
         )
         span = button(
-            "Range…", "Trace the front again, over another range of C = w₂/w₁.", self._ask_span, "flat"
+            "Range…",
+            "Trace the front again, over another range of the cost of errors (C = w₂/w₁).",
+            self._ask_span,
+            "flat",
         )
         self._lower = lower = QTabWidget()
         lower.tabBar().setAccessibleName("Details of the point")
@@ -76,11 +69,17 @@ class ExplorerPanel(ResultPanel):
         lower.addTab(ScreeningPage(document), "Screening")
         lower.currentChanged.connect(lambda: self.refresh({"preview"}))
         plots = split({self._plot: 1, self._view.plot: 1})
-        sliders = row(self._weight_text, self._weight, self._level_text, self._level, self._pin, self._adopt)
+        trade = row(label("Wider", "quiet"), self._weight, label("Fewer errors", "quiet"), grow=self._weight)
+        sliders = row(trade, self._level_text, self._level, self._pin, self._adopt, grow=trade)
+        sliders.insertSpacing(1, 14)
         upper = column(
             row(self._state, self._validate, span, None, self._view.picker), plots, sliders, grow=plots
         )
         self.set_content(column(split({boxed(upper): 7, lower: 5}, across=False)))
+
+    @property
+    def shows_pair(self) -> bool:
+        return exploring.has_front(self.document.project.result)
 
     def refresh(self, changed: set[str]) -> None:
         document, shown = self.document, self.document.shown
@@ -117,9 +116,9 @@ class ExplorerPanel(ResultPanel):
         marked = front.where_support(int(document.selection[0])) if len(document.selection) == 1 else None
         pins = () if document.live_front else self._exploration.pins
         self._plot.show_front(front, pins, self._exploration.compromise if pins else None, marked)
-        self._state.setText(
-            f"{counted(len(front.points), 'point')}" + (f", gap {front.gap:.2%}" if front.gap < 1 else "")
-        )
+        self._state.setText(counted(len(front.points), "solution"))
+        gap = f"At any trade-off, one of them is within {front.gap:.2%} of the best possible (the gap)."
+        self._state.setToolTip(tooltip(gap if front.gap < 1 else ""))
 
     def _show_controls(self, result: Result, front: Front | None) -> None:
         w2, alpha = result.settings["w2"], result.settings["alpha"]
@@ -130,8 +129,10 @@ class ExplorerPanel(ResultPanel):
         self._weight.blockSignals(False)
         place(self._weight, _STEPS_PER_DECADE * math.log10(w2 / (1 - w2)))
         place(self._level, 100 * alpha)
-        self._weight_text.setText(f"w₁ {1 - w2:.3f}, w₂ {w2:.3f}")
-        self._level_text.setText(f"α {alpha:.2g}")
+        self._weight.setToolTip(
+            tooltip(f"{self._weight.accessibleDescription()}\nw₁ {1 - w2:.4g}, w₂ {w2:.4g}")
+        )
+        self._level_text.setText(f"Error weight {alpha:.2g}")
         self._plot.show_current(self._exploration.current)
         for control in (self._weight, self._level, self._pin, self._validate):
             control.setEnabled(front is not None)
@@ -147,7 +148,7 @@ class ExplorerPanel(ResultPanel):
     def _ask_span(self) -> None:
         front = self._exploration.front
         now = "{:g} to {:g}".format(*(front.span if front else SPAN))
-        answer = dialogs.ask_text(self, "Range of the front", "Lowest and highest C = w₂/w₁:", now)
+        answer = dialogs.ask_text(self, "Range of the front", "Lowest and highest cost of errors:", now)
         if answer is not None:
             ends = parse_cells(text_array([answer])).triangles
             self._exploration.trace((float(ends.low[0]), float(ends.high[0])))

@@ -1,7 +1,7 @@
 """Screening: the thresholds over a plot of the degrees, and the samples that they flag."""
 
-from engine.analysis.screening import DEGREE_CAVEAT, flagged, threshold_score
 from engine.analysis.sheets.rows import flagged_sheet
+from engine.analysis.sheets.verdicts import DEGREE_CAVEAT
 from engine.core.dataset import counted
 from engine.models.registry import FRONT_MODEL
 from gui.plots.front import DegreePlot
@@ -34,7 +34,7 @@ class ScreeningPage(Panel):
         mode, plus, minus = self._fields
         body = split({self._plot: 1, boxed(column(row(self._count, None, export), self._table)): 1})
         layout = column(
-            row(mode, label("λ⁺"), plus, label("λ⁻"), minus),
+            row(mode, label(plus.parameter.label), plus, label(minus.parameter.label), minus),
             body,
             label(DEGREE_CAVEAT, "quiet", wrap=True),
             grow=body,
@@ -55,10 +55,7 @@ class ScreeningPage(Panel):
         self._table.show_sheet(sheet)
         self._count.setText(f"{len(sheet):,} of {counted(len(fit.rows), 'sample')} flagged")
         self._plot.setVisible(fit.rule is not None)
-        if fit.rule and fit.scores is not None:
-            self._plot.show_degrees(
-                result,
-                pair,
-                flagged(fit.rule, fit.scores.mode, settings),
-                threshold_score(fit.rule, settings),
-            )
+        screening = result.decision.screening
+        if fit.rule and fit.scores is not None and screening:
+            flagged = fit.rule.flagged(fit.scores.mode, screening)
+            self._plot.show_degrees(result, pair, flagged, fit.rule.threshold(screening))

@@ -21,7 +21,7 @@ class ShortlistPage(Panel):
         self._table = SheetView("Shortlist", document)
         self._table.selectionModel().selectionChanged.connect(self._show_selected)
         self._reason = label(wrap=True)
-        tip = "The paper keeps solutions with N⁺ ≤ N⁻ and takes the fewest N⁺. This swaps the two classes in that rule."
+        tip = "The compromise rests on as few positive samples as it can (the least N⁺ with N⁺ ≤ N⁻). This swaps the classes."
         self._reverse = described(QCheckBox("Reverse the rule"), "Reverse the rule", tip)
         self._reverse.clicked.connect(lambda checked: document.change(reversed_rule=checked))
         self._show = button(
