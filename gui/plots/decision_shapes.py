@@ -7,7 +7,7 @@ import numpy as np
 from contourpy import contour_generator
 
 from engine.core.arrays import Floats
-from engine.core.boundaries import Expansion
+from engine.core.boundaries import Boundary, Expansion
 from engine.core.classifier import Classifier
 from engine.core.monitor import SILENT, Monitor
 from engine.core.triangles import Triangles
@@ -174,6 +174,7 @@ def over_two_features(view: View, window: Window, monitor: Monitor = SILENT) -> 
     strokes = {Stroke.BOUNDARY: grid.lines(scores)}
     for stroke, levels in level_lines(view).items():
         strokes[stroke] = [line for level in levels for line in grid.lines(scores, level)]
+    others: dict[Stroke, list[Boundary]]
     if view.trial is not None:
         others = {Stroke.PARTICLE: list(view.trial.particles)}
     else:

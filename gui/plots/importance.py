@@ -100,7 +100,7 @@ class ImportancePlot(_FeatureChart):
         else:
             x, points = self.along_spectrum(label, np.ones(1))
             if spans is not None:
-                self.band(x, *spans[:, points], theme.faded(colours.accent, 0.2))
+                self.band(x, spans[0, points], spans[1, points], theme.faded(colours.accent, 0.2))
             self.line(x, self._values[points], pen(colours.accent, 1.5))
             entries, folds = [], Entry("Range over folds", colours.accent, PATCH)
         self.describe(entries if spans is None else [folds, *entries])

@@ -27,7 +27,7 @@ class Panel(QWidget):
         self.document = document
         self._pending = {EVERYTHING}
         self._linked: list[PickingPlot] = []
-        document.changed.connect(self._note)
+        document.changed.connect(self._collect_changes)
 
     @property
     def shows_pair(self) -> bool:
@@ -37,7 +37,7 @@ class Panel(QWidget):
     def refresh(self, changed: set[str]) -> None:
         raise NotImplementedError
 
-    def _note(self, changed: frozenset[str]) -> None:
+    def _collect_changes(self, changed: frozenset[str]) -> None:
         self._pending |= changed
         if self.isVisible():
             self._catch_up()

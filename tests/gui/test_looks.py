@@ -65,6 +65,7 @@ def test_an_exported_figure_matches_the_screen(user, tmp_path, example, title, s
     if suffix == ".pdf" and not shutil.which("pdftoppm"):
         pytest.skip("pdftoppm is not installed")
     user.click(example)
+    user.tab("Pareto" if title == "Pareto front" else "Decision")
     figure = user.find(title, Figure)
     figure.legend.show_hints(False)
     for _ in range(3):  # an axis finds its width by being painted
@@ -128,6 +129,7 @@ def test_every_tab_fits_a_small_screen_and_every_control_is_named_and_reachable(
 
 
 def test_the_plots_follow_the_scheme(paper):
+    paper.tab("Decision")
     for name, colours in (("Dark", theme.DARK), ("Light", theme.LIGHT)):
         paper.menu(f"View > Colours > {name}")
         assert paper.find("Decision plot").viewport().grab().toImage().pixelColor(1, 1).name() == colours.base

@@ -44,8 +44,10 @@ class Page(ResultPanel):
     def refresh(self, _changed: set[str]) -> None:
         before, result = self._result, self.document.project.result
         self._result = result if result and result.classifier else None
+        if self._result is None:
+            self.stop()
         # A new confidence or cost makes a new result of the same boundaries.
-        if self._result and not (before and before.fitted.fitted_rules is self._result.fitted.fitted_rules):
+        elif before is None or before.fitted.fitted_rules is not self._result.fitted.fitted_rules:
             self.sheet = None
             self.begin(self._result)
 
@@ -54,6 +56,9 @@ class Page(ResultPanel):
 
     def start(self, work: Callable[[Monitor], Any], done: Callable[[Any], None], **options: Any) -> None:
         self.document.runner.start(f"importance {self.plot.title}", work, done, **options)
+
+    def stop(self) -> None:
+        self.document.runner.cancel(f"importance {self.plot.title}")
 
     def finish(self, sheet: Sheet) -> None:
         self.sheet = sheet
@@ -116,6 +121,8 @@ class SelectionPage(Page):
         self.set_content(column(self.plot, row(words, self._keep, grow=words), grow=self.plot), margin=0)
 
     def begin(self, result: Result) -> None:
+        why = "See how few features would do, so that you can measure less."
+
         def offer_again(frame: object) -> None:
             if frame is None and self.sheet is None:
                 self.show_empty(why, "Work it out", lambda: self.begin(result))
@@ -126,7 +133,6 @@ class SelectionPage(Page):
             if not isinstance(error, InputError):
                 self.document.report(error)
 
-        why = "See how few features would do, so that you can measure less."
         self.start(
             lambda monitor: keep_the_best(result, monitor),
             self._show,
@@ -153,7 +159,7 @@ class SelectionPage(Page):
         assert self._result is not None
         sizes, errors, chosen = selection.sizes, selection.errors, self._chosen
         self._plot.show_curve(sizes, errors, selection.standard_errors, selection.guessing, place)
-        fewer = len(chosen) < sizes[-1]
+        fewer = place < len(sizes) - 1
         if not selection.beats_guessing:
             self._verdict.setText(f"No choice of features does better than guessing ({selection.guessing:.0%} wrong).")
         elif fewer:
@@ -211,9 +217,9 @@ class SamplePage(Page):
 
     def refresh(self, _changed: set[str]) -> None:
         result, self.sheet = self.document.project.result, None
-        rows = np.flatnonzero(np.isin(result.dataset.keys, self.document.selection)) if result else ()
+        rows = np.flatnonzero(np.isin(result.dataset.keys if result else [], self.document.selection))
         if result is None or result.classifier is None or not len(rows):
-            self.document.runner.cancel(f"importance {self.plot.title}")
+            self.stop()
             self.show_waiting("Select a sample in the table, to see what pushed it which way.")
             return
         samples = result.samples
