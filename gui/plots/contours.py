@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen
 
+from engine.core.arrays import Bools, Floats
 from gui import theme
 from gui.plots.decision_shapes import Outlines, Shapes, Stroke
 from gui.plots.figure import DASH_DOT, DASHED, DOTTED, SOLID
@@ -41,6 +44,16 @@ class _ShapeItem(PixelItem):
     shapes = Shapes()
     colours = theme.LIGHT
 
+    def within_view(self, outline: Floats) -> tuple[Floats, Bools]:
+        """The outline in pixels, pressed into the view, and which of its segments lie wholly outside.
+
+        Painters clip, but some readers of SVG do not.
+        """
+        pixels = np.column_stack([self.across(outline[:, 0]), self.down(outline[:, 1])])
+        pressed = pixels.clip(self.area.topLeft().toTuple(), self.area.bottomRight().toTuple())
+        beyond = np.sign(pixels - pressed)
+        return pressed, (beyond[1:] * beyond[:-1] > 0).any(axis=1)
+
 
 class Areas(_ShapeItem):
     def paint_pixels(self, painter: QPainter) -> None:
@@ -51,7 +64,7 @@ class Areas(_ShapeItem):
     def _path(self, outlines: Outlines) -> QPainterPath:
         path = QPainterPath()
         for outline in outlines:
-            path.addPolygon(self.polygon(*outline.T))
+            path.addPolygon(pg.functions.arrayToQPolygonF(*self.within_view(outline)[0].T))
             path.closeSubpath()
         return path
 
@@ -63,4 +76,7 @@ class Lines(_ShapeItem):
             ink = theme.faded(getattr(self.colours, style.ink), style.opacity)
             painter.setPen(QPen(ink, style.width, style.dashes))
             for line in self.shapes.strokes.get(stroke, ()):
-                painter.drawPolyline(self.polygon(*line.T))
+                pixels, outside = self.within_view(line)
+                for piece in np.split(pixels, np.flatnonzero(outside) + 1):
+                    if len(piece) > 1:
+                        painter.drawPolyline(pg.functions.arrayToQPolygonF(*piece.T))

@@ -13,7 +13,7 @@ from gui.plots.items import PixelItem
 from gui.plots.legend import PATCH, RING, Entry
 
 MOST_BARS = 20
-_FEWEST_SLOTS = 6
+_FEWEST_SLOTS = 10
 _BAR_HALF_HEIGHT = 0.33
 
 
@@ -95,7 +95,9 @@ class ImportancePlot(_FeatureChart):
         colours, spans, label = self.colours, self._spans, "Importance (strongest: 1)"
         if self._positions is None:
             order = self.largest()
-            self.draw_bars(label, order, [colours.accent] * len(order), None if spans is None else spans[:, order])
+            self.draw_bars(
+                label, order, [colours.accent] * len(order), None if spans is None else spans[:, order]
+            )
             entries, folds = self.rest(), Entry("Range over folds", colours.text, line=SOLID)
         else:
             x, points = self.along_spectrum(label, np.ones(1))

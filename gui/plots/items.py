@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen
 
 from engine.core.arrays import Floats
 from gui import theme
 from gui.plots.legend import RING, draw_mark
-
-_FAR = 2e4  # pixels; Qt's painter overflows not far beyond
 
 
 def is_exporting(item: pg.GraphicsItem) -> bool:
@@ -53,9 +51,6 @@ class PixelItem(pg.GraphicsObject):
     def down(self, y: Floats) -> Floats:
         return (y - self._origin[1]) * self._scale[1] + self.area.top()
 
-    def polygon(self, x: Floats, y: Floats) -> QPolygonF:
-        return pg.functions.arrayToQPolygonF(self.across(x).clip(-_FAR, _FAR), self.down(y).clip(-_FAR, _FAR))
-
     def paint_pixels(self, painter: QPainter) -> None:
         raise NotImplementedError
 
@@ -86,7 +81,7 @@ class Band(PixelItem):
     def paint_pixels(self, painter: QPainter) -> None:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(self._ink)
-        painter.drawPolygon(self.polygon(self._x, self._y))
+        painter.drawPolygon(pg.functions.arrayToQPolygonF(self.across(self._x), self.down(self._y)))
 
 
 class Dots(PixelItem):

@@ -79,6 +79,10 @@ def test_an_exported_figure_matches_the_screen(user, tmp_path, example, title, s
     assert error < 0.4 * shifted
 
 
+def is_exclusive(control):
+    return isinstance(control, QAbstractButton) and control.autoExclusive()
+
+
 def test_users_text_is_never_markup(user, tmp_path):
     rows = "".join(
         f"=1+{number},{number % 7}.5,{number % 3}.5,{'<b>' if number % 7 > 3 else '<img src=x>&a'}\n"
@@ -120,7 +124,7 @@ def test_every_tab_fits_a_small_screen_and_every_control_is_named_and_reachable(
                 )
                 if control.isVisible() and not inner:
                     assert control.accessibleName(), control
-                    assert control.focusPolicy() & Qt.FocusPolicy.TabFocus or control.autoExclusive(), (
+                    assert control.focusPolicy() & Qt.FocusPolicy.TabFocus or is_exclusive(control), (
                         control.accessibleName()
                     )
                     assert control.toolTip() or kind in (QTableView, QTabBar, Figure), (
