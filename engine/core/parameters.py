@@ -17,7 +17,8 @@ class Parameter:
 
     A number whose default is `AUTO` also takes that word. `applies` says whether the parameter
     matters under the other settings. One that does not `retrain` takes effect on a finished fit.
-    One that is `for_spectra` matters only where the features are a spectrum. A `tick` is the
+    One that is `for_spectra` matters only where the features are a spectrum, as do `spectral_choices`.
+    A `tick` is the
     caption of a tick box that stands in for the choices, and the value that ticking it sets.
     """
 
@@ -34,6 +35,7 @@ class Parameter:
     presets: Mapping[str, float] | None = None
     retrain: bool = True
     for_spectra: bool = False
+    spectral_choices: frozenset[str] = frozenset()
     tick: tuple[str, str] | None = None
     applies: Callable[[Settings], bool] = lambda _: True
 

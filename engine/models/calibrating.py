@@ -53,9 +53,9 @@ def fit_softmax(held: HeldOut, truth: Floats | None = None, near: Softmax | None
 
 
 def _targets(labels: Ints, classes: int) -> Floats:
-    """As if each class had one more right sample and one more wrong one."""
-    doubt = 1 / (np.bincount(labels, minlength=classes) + 2.0)[labels]
-    targets = np.repeat(doubt[:, None] / (classes - 1), classes, axis=1)
+    """As if each half of the samples had one more that is right and one more that is wrong."""
+    doubt = 1 / (len(labels) / 2 + 2)
+    targets = np.full((len(labels), classes), doubt / (classes - 1))
     targets[np.arange(len(labels)), labels] = 1 - doubt
     return targets
 
@@ -103,12 +103,12 @@ def fit_calibration(held: HeldOut) -> Calibration:
 
 
 def _record(chance: Floats, wrong: np.ndarray, weights: Floats) -> tuple[Floats, Floats]:
-    """Rising levels, and at each 1 − (wrong + 1)/(count + 1) over the samples at least that sure, or the
-    greatest such value at any lower level."""
+    """Rising levels, and at each 1 − (wrong + ½√wrong + 1)/(count + 1) over the samples at least that
+    sure, or the greatest such value at any lower level. The root allows for taking the best of many."""
     order = np.argsort(chance, kind="stable")
     levels, first = np.unique(chance[order], return_index=True)
     counts = np.cumsum(weights[order][::-1])[::-1][first]
     errors = np.cumsum((weights * wrong)[order][::-1])[::-1][first]
-    caps = np.maximum.accumulate(1 - (errors + 1) / (counts + 1))
+    caps = np.maximum.accumulate(1 - (errors + np.sqrt(errors) / 2 + 1) / (counts + 1))
     kept = np.unique(np.linspace(0, len(levels) - 1, _LEVELS).astype(int))
     return levels[kept], caps[kept]

@@ -10,18 +10,21 @@ TRANSFORM = Parameter(
     "none",
     {
         "none": "None",
-        AUTO: "As the values suggest",
-        "skew": "Log of skewed columns",
-        "log": "Log of all columns",
+        AUTO: "To suit the values",
+        "skew": "Log where skewed",
+        "log": "Log of all",
         "logratio": "Log-ratios",
-        "smooth": "Spectrum: smooth",
-        "derivative1": "Spectrum: 1st derivative",
-        "derivative2": "Spectrum: 2nd derivative",
-        "snv": "Spectrum: SNV",
+        "smooth": "Smooth",
+        "derivative1": "1st derivative",
+        "derivative2": "2nd derivative",
+        "snv": "SNV",
         "snv_smooth": "SNV, smooth",
         "snv_derivative1": "SNV, 1st derivative",
         "snv_derivative2": "SNV, 2nd derivative",
     },
+    spectral_choices=frozenset(
+        {"smooth", "derivative1", "derivative2", "snv", "snv_smooth", "snv_derivative1", "snv_derivative2"}
+    ),
 )
 
 SCALE = Parameter(
@@ -37,12 +40,13 @@ SCALE = Parameter(
 ESTIMATE = Parameter(
     "estimate",
     "Best estimates",
-    "Which cells are worked out from the sample's better measured ones. Your table is never changed.",
+    "Which cells are worked out from the sample's better measured ones: blanks, cells wider than any in training, "
+    "or cells wider than the training median. Your table is never changed.",
     "blanks",
     {
         "blanks": "Blanks",
-        "wide": "Worse than any in training",
-        "all": "Worse than the median",
+        "wide": "Unusually wide cells",
+        "all": "All wider cells",
         AUTO: "Cross-validated",
     },
     advanced=True,

@@ -149,7 +149,7 @@ _SHARED = overridden(
     class_weight={"applies": _pays_for_errors},
     estimate={
         "default": _BY_BOUNDARY,
-        "choices": {_BY_BOUNDARY: "Blanks; more if curved", **(ESTIMATE.choices or {})},
+        "choices": {_BY_BOUNDARY: "To suit the boundary", **(ESTIMATE.choices or {})},
     },
 )
 
