@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from engine.core.choice import Candidate, Choice
 
 from engine.analysis.compromise import first_shortlist
 from engine.analysis.front import trace_front
@@ -15,6 +14,7 @@ from engine.analysis.tuning import tune
 from engine.analysis.validation import Protocol, compare
 from engine.core import edits
 from engine.core.audit import Action, LogEntry, SignOff
+from engine.core.choice import Candidate, Choice
 from engine.core.dataset import Missing, freeze
 from engine.core.project import Project
 from engine.core.sources import Tolerance
@@ -24,6 +24,7 @@ from engine.files.origins import origin_of
 from engine.files.reading.tables import read_table
 from engine.models.training import prepare, train
 from tests.data import fit
+from tests.tables import plain
 
 STORED = Path(__file__).parent / "engine" / "stored"
 VERSION_1 = STORED / "version-1"
@@ -61,12 +62,25 @@ def full_project():
         project,
         result=replace(train(dataset, request), choice=choice),
         result_basis=project.basis,
-        searches=(fit(dataset, positive="loam", objective="soft", iterations=5, confidence=0).pairs[0].search,),
+        searches=(
+            fit(dataset, positive="loam", objective="soft", iterations=5, confidence=0).pairs[0].search,
+        ),
         front=front,
         shortlist=first_shortlist(training, front, 0.5),
         evaluations=compare(dataset, [request], Protocol(folds=2)),
         evaluation_basis=replace(project.basis, table=reading.table),
         tuning=tune(dataset, project.request_for("fuzzy"), 2),
+    )
+
+
+def settled(project):
+    """Without what is declared derived."""
+    result, front = project.result, project.front
+    estimator = result.fitted.recipe.estimator
+    recipe = replace(result.fitted.recipe, estimator=replace(estimator, source=estimator.population))
+    front = front and replace(front, points=tuple(replace(point, margins=None) for point in front.points))
+    return plain(
+        replace(project, result=replace(result, fitted=replace(result.fitted, recipe=recipe)), front=front)
     )
 
 

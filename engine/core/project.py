@@ -34,7 +34,7 @@ class Project:
     table: Table
     title: str = "Untitled"
     notes: tuple[str, ...] = ()
-    model: str = "uncertain"
+    model: str = "auto"
     settings: Mapping[str, Settings] = field(default_factory=dict)
     positive: str | None = None
     missing: Missing | None = None

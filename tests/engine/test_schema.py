@@ -11,16 +11,18 @@ import msgspec
 import numpy as np
 import pytest
 
+from engine.core.dataset import Missing, freeze
 from engine.core.errors import InputError
 from engine.core.project import Project
+from engine.core.results import Request
 from engine.files import stored
 from engine.files.model_file import MODEL, load_model, save_model
 from engine.files.project_file import PROJECT, load_project, save_project
 from engine.files.stored.projects import ProjectRecord
-from engine.models.training import with_costs
+from engine.models.restoring import restored_project
+from engine.models.training import train, with_costs
 from tests.data import blobs, fit
-from tests.projects import STORED, full_project, rewriter, stored_json
-from tests.tables import plain
+from tests.projects import STORED, full_project, rewriter, settled, stored_json
 
 DERIVED = {
     "Sample": "its population is stored in its place",
@@ -64,22 +66,19 @@ def test_every_field_of_a_project_is_restored_or_declared_derived():
     assert not set(lost) - DERIVED.keys()
 
 
-def settled(project):
-    """Without what is declared derived."""
-    result, front = project.result, project.front
-    estimator = result.fitted.recipe.estimator
-    recipe = replace(result.fitted.recipe, estimator=replace(estimator, source=estimator.population))
-    front = front and replace(front, points=tuple(replace(point, margins=None) for point in front.points))
-    return plain(
-        replace(project, result=replace(result, fitted=replace(result.fitted, recipe=recipe)), front=front)
-    )
-
-
 def test_a_project_with_everything_comes_back_the_same(tmp_path):
     save_project(tmp_path / "p.penumbra", full_project())
     opened = load_project(tmp_path / "p.penumbra")
     assert settled(opened) == settled(full_project())
     assert opened.result_basis.table is opened.table is not opened.evaluation_basis.table
+
+
+def test_automatics_result_comes_back_the_same(tmp_path):
+    table = full_project().table
+    project = Project(table, result=train(freeze(table, Missing.DROP), Request("auto", {"kernel": "linear"})))
+    save_project(tmp_path / "p.penumbra", project)
+    assert project.result.choice is not None
+    assert settled(restored_project(load_project(tmp_path / "p.penumbra"))) == settled(project)
 
 
 def test_the_schema_is_the_one_on_record():

@@ -9,7 +9,7 @@ from engine.core.edits import insert_rows
 from engine.files.project_file import load_project
 from gui.state import folders, recovery
 from tests.gui.driver import User
-from tests.tables import plain
+from tests.projects import settled
 
 
 def test_a_project_reopens_whole(user, tmp_path):
@@ -20,7 +20,7 @@ def test_a_project_reopens_whole(user, tmp_path):
     assert not user.document.modified
     user.menu("File > New table")
     user.menu(f"File > Open recent > {tmp_path}")
-    assert plain(user.document.project) == plain(before) | {"title": "work"}
+    assert settled(user.document.project) == settled(before) | {"title": "work"}
     assert "out of date" not in user.texts()
     assert len(user.find("Pareto front").front.points) == len(before.front.points)
 

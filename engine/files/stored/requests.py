@@ -80,7 +80,7 @@ class CandidateRecord(Record, kw_only=True):
         )
 
     def value(self) -> Candidate:
-        loss, errors = number(self.log_loss, math.inf), number(self.errors)
+        loss, errors = number(self.log_loss), number(self.errors)
         return Candidate(title=self.title, model=self.model, settings=self.settings, loss=loss, errors=errors)
 
 
