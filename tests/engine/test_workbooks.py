@@ -264,6 +264,7 @@ HUGE = ods_row([ods_cell(1, 'table:number-columns-repeated="4000"')], 'table:num
 OVERSIZED = {
     "90,000,000": lambda: (FILES / "repeated-cells.ods").read_bytes(),
     "4,000,000,000": lambda: ods([["Notes"]], [HUGE]),
+    "Too many features": lambda: ods([HUGE.replace("4000", "6000").replace("1000000", "8000")]),
     "scattered": lambda: by_openpyxl([], lambda sheet: [sheet.cell(n, n, 1) for n in range(1, 3000)]),
     "limit is 5,000": lambda: with_rows(f"<row>{'<c><v>1.5</v></c>' * 6000}</row>" * 4),
 }

@@ -50,7 +50,8 @@ def test_a_new_table_is_typed_row_by_row_and_its_empty_rows_are_no_problem(user)
         QTest.keyClicks(QApplication.focusWidget(), key)
         user.pump()
     user.click("Run")
-    assert (user.result.dataset.cells.mode.tolist(), user.code) == ([[1, 2], [2, 1], [8, 9], [9, 7]], None)
+    assert user.result.dataset.cells.mode.tolist() == [[1, 2], [2, 1], [8, 9], [9, 7]]
+    assert not user.result.dataset.choices
 
 
 def test_a_bad_cell_is_marked_found_and_needs_a_choice(paper):
@@ -63,7 +64,7 @@ def test_a_bad_cell_is_marked_found_and_needs_a_choice(paper):
     assert paper.code == "bad_cells"
     paper.click("Leave those rows out")
     assert len(paper.result.dataset) == 23
-    assert "1 row with 1 bad cell left out" in paper.texts()
+    assert "1 row with 1 bad cell left out" in paper.result.dataset.choices[0]
 
 
 def test_a_paste_grows_the_table_and_is_one_step(paper):

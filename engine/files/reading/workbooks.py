@@ -63,7 +63,7 @@ def _open(data: bytes, monitor: Monitor) -> Book:
         return XlsBook(data)
     archive = zipfile.ZipFile(io.BytesIO(data))
     if ods.CONTENT in archive.namelist():
-        return ods.OdsBook(archive, monitor)
+        return ods.OdsBook(archive, _judge_head, monitor)
     if xlsx.WORKBOOK in archive.namelist():
         return xlsx.XlsxBook(data, archive, _judge_head)
     raise InputError("This is not a workbook that can be read. Save it as xlsx, xls or ods, or unpack it.")

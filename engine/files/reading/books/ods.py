@@ -6,7 +6,7 @@ the size, and knows no merged or hidden cells. So the XML is read here, and repe
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from xml.parsers import expat
@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.arrays import Ints
-from engine.core.limits import MAX_ROWS
+from engine.core.limits import MAX_FEATURES, MAX_ROWS
 from engine.core.monitor import Monitor
 from engine.files.reading.books.page import (
     Merge,
@@ -30,6 +30,7 @@ from engine.files.reading.books.page import (
 
 CONTENT = "content.xml"
 _MAX_COLUMNS = 100_000
+_WIDE_HEAD_ROWS = 8
 _SPACES = {"text:s": " ", "text:tab": "\t", "text:line-break": "\n"}
 _NOT_CONTENT = ("office:annotation", "draw:", "table:shapes")
 _ERROR = re.compile(r"#[A-Z]|Err:\d")
@@ -58,7 +59,12 @@ class _Sheet:
 
 
 class OdsBook:
-    def __init__(self, archive: zipfile.ZipFile, monitor: Monitor) -> None:
+    """`judge_head` is given the first rows of a very wide sheet, so that it can refuse the rest."""
+
+    def __init__(
+        self, archive: zipfile.ZipFile, judge_head: Callable[[Page], None], monitor: Monitor
+    ) -> None:
+        self._judge_head = judge_head
         size = archive.getinfo(CONTENT).file_size
         require_unpacked_size(size)
         content, parser = _Content(), expat.ParserCreate()
@@ -90,9 +96,15 @@ class OdsBook:
             np.arange(len(sheet.rows)), [row.times for row in sheet.rows]
         )
         distinct = text_columns(_values([*sheet.rows, _Row(0, 1, [], [], [])], columns, monitor))
-        texts = [column.take(sources) for column in distinct]
         hidden = _covered(sheet.hidden_rows, 10 * MAX_ROWS), _covered(sheet.hidden_columns, _MAX_COLUMNS)
-        return Page(name, texts, rows, columns, *hidden, sheet.merges)
+
+        def first(count: int) -> Page:
+            texts = [column.take(sources[:count]) for column in distinct]
+            return Page(name, texts, rows[:count], columns, *hidden, sheet.merges)
+
+        if len(columns) > MAX_FEATURES:
+            self._judge_head(first(_WIDE_HEAD_ROWS))
+        return first(len(rows))
 
 
 def _covered(spans: list[range], limit: int) -> Ints:

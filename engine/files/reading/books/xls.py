@@ -28,11 +28,17 @@ class XlsBook:
 
     def __init__(self, data: bytes) -> None:
         book = self._book = xlrd.open_workbook(
-            file_contents=data, logfile=io.StringIO(), formatting_info=True, ragged_rows=True
+            file_contents=data,
+            logfile=io.StringIO(),
+            formatting_info=True,
+            ragged_rows=True,
+            ignore_workbook_corruption=True,  # instruments write sloppy sector tables, which Excel accepts
         )
         self.sheets = {sheet.name: not sheet.visibility for sheet in book.sheets()}
         formats = {key: each.format_str or "" for key, each in book.format_map.items()}
-        self._factors = [percent_factor(formats.get(style.format_key, "")) for style in book.xf_list]
+        self._factors = {
+            style.xf_index: percent_factor(formats.get(style.format_key, "")) for style in book.xf_list
+        }
 
     def page(self, name: str, monitor: Monitor) -> Page:
         sheet = self._book.sheet_by_name(name)
@@ -58,7 +64,7 @@ class XlsBook:
             yield block[:, columns]
 
     def _shown(self, cell: Any) -> Any:
-        if cell.ctype == xlrd.XL_CELL_NUMBER and self._factors[cell.xf_index]:
+        if cell.ctype == xlrd.XL_CELL_NUMBER and self._factors.get(cell.xf_index):
             return percent_text(cell.value * self._factors[cell.xf_index])
         if cell.ctype == xlrd.XL_CELL_BOOLEAN:
             return bool(cell.value)
