@@ -22,8 +22,8 @@ class PinnedColumn(QTableView):
         self.setSelectionModel(table.selectionModel())
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setSelectionModel(QItemSelectionModel(table.model(), header))
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # first, or the table would get the policy too
         self.setFocusProxy(table)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
