@@ -51,7 +51,7 @@ def test_a_new_table_is_typed_row_by_row_and_its_empty_rows_are_no_problem(user)
         user.pump()
     user.click("Run")
     assert user.result.dataset.cells.mode.tolist() == [[1, 2], [2, 1], [8, 9], [9, 7]]
-    assert not user.result.dataset.choices
+    assert user.result.dataset.choices == ("6 rows skipped as empty.",)
 
 
 def test_a_bad_cell_is_marked_found_and_needs_a_choice(paper):
