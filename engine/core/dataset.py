@@ -127,8 +127,10 @@ def _for_training(column: NumberColumn, rows: Bools, specimens: TextColumn | Non
 
 def _unused_rows(table: Table, wanted: Bools) -> list[str]:
     by_reader = np.isin(table.keys, list(table.row_reasons))
+    doubted = np.isin(table.keys, list(table.suspects)) & ~by_reader
     counts = {
-        "{} left out by hand.": np.count_nonzero(~table.used & ~by_reader),
+        "{} left out by hand.": np.count_nonzero(~table.used & ~by_reader & ~doubted),
+        "{} left out as suspects.": np.count_nonzero(~table.used & doubted),
         "{} left out when the file was read.": np.count_nonzero(~table.used & by_reader),
         "{} skipped as empty.": np.count_nonzero(table.used & ~wanted),
     }

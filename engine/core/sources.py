@@ -8,6 +8,7 @@ from enum import StrEnum
 class Part(StrEnum):
     """What a column gives to its feature.
 
+    `PERCENT` and `FRACTION` are errors relative to the value, written 2 and 0.02.
     A `FLAG` says which values are censored, and a `LIMIT` holds their detection limits. Each
     `READING` is one of several measurements of the value.
     """
@@ -17,6 +18,7 @@ class Part(StrEnum):
     HIGH = "high"
     ERROR = "error"
     PERCENT = "percent"
+    FRACTION = "fraction"
     PLUS = "plus"
     MINUS = "minus"
     FLAG = "flag"
@@ -24,7 +26,7 @@ class Part(StrEnum):
     READING = "reading"
 
 
-ERROR_PARTS = (Part.ERROR, Part.PERCENT, Part.PLUS, Part.MINUS)
+ERROR_PARTS = (Part.ERROR, Part.PERCENT, Part.FRACTION, Part.PLUS, Part.MINUS)
 CENSORING_PARTS = (Part.FLAG, Part.LIMIT)
 
 

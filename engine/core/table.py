@@ -109,7 +109,9 @@ class TextColumn(Frozen):
 class Table(Frozen):
     """`keys` name rows for good, through inserts and deletes. `labels` index `classes`.
 
-    `row_reasons` says, by key, why the reader left a row out of use.
+    `row_reasons` says, by key, why the reader left a row out of use. `suspects` holds, by key, the class
+    that a row had when it was left out or relabelled because a model doubted it. Evaluations still
+    test such rows, against that class.
     """
 
     numbers: tuple[NumberColumn, ...]
@@ -121,6 +123,7 @@ class Table(Frozen):
     used: Bools
     next_key: int = 0
     row_reasons: Mapping[int, str] = field(default_factory=dict)
+    suspects: Mapping[int, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.keys)

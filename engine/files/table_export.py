@@ -4,13 +4,22 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.core.categories import category_texts
 from engine.core.columns import Column, Sheet
 from engine.core.errors import InputError
 from engine.core.monitor import SILENT, Monitor
 from engine.core.sources import Part
 from engine.core.table import NumberColumn, Problem, Role, Table
 from engine.files.export import write_sheet
-from engine.files.reading.tagged import IN_USE, PROBLEM_TAGS, number_heading, text_heading
+from engine.files.reading.tagged import (
+    IN_USE,
+    PROBLEM_TAGS,
+    ROW_REASON,
+    SIGMAS,
+    category_heading,
+    number_heading,
+    text_heading,
+)
 
 
 def write_table(path: Path, table: Table, monitor: Monitor = SILENT) -> None:
@@ -25,10 +34,18 @@ def write_table(path: Path, table: Table, monitor: Monitor = SILENT) -> None:
     columns.append(Column(text_heading(table.class_column, Role.CLASS), labels))
     if not (table.used & filled).all():  # this also keeps an empty row from being skipped
         columns.append(Column(IN_USE, np.array(["no", "yes"], dtype=object)[table.used.astype(int)]))
+    reasons = [table.row_reasons.get(key, "") for key in table.keys.tolist()] if table.row_reasons else []
+    if any(reasons):
+        columns.append(Column(ROW_REASON, np.where(table.used, "", np.array(reasons, dtype=object))))
+    for column in table.numbers:
+        if column.source.coverage != 1:
+            columns.append(Column(column.name + SIGMAS, np.full(len(table), column.source.coverage)))
     write_sheet(path, Sheet("Data", tuple(columns)), monitor)
 
 
 def _number_columns(column: NumberColumn) -> list[Column]:
+    if column.source.categories:
+        return [Column(category_heading(column.name, column.role), category_texts(column))]
     cells, crisp = column.cells, column.cells.is_crisp
     written = np.zeros(len(cells), dtype=bool) if column.texts is None else column.texts != ""
     bad = np.flatnonzero(written | (column.problems > Problem.MISSING))

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from engine.core.errors import InputError
-from engine.files.reading.options import DECIMALS
+from engine.files.reading.options import DECIMALS, AmbiguousDecimalError, ReadOptions
+from engine.files.reading.outcomes import QuestionError
 from gui.state.folders import log_file
 
 
@@ -23,6 +24,16 @@ class Message:
 def decimal_message(error: Exception, choose: Callable[[str], object]) -> Message:
     marks = tuple((f"Decimal {word}", partial(choose, mark)) for word, mark in DECIMALS.items())
     return Message("ambiguous_decimal", str(error), "warning", marks)
+
+
+def reading_message(error: Exception, read_with: Callable[[ReadOptions], object]) -> Message:
+    """Why a file was not read. If that is a question, each answer is a button that gives its options."""
+    if isinstance(error, AmbiguousDecimalError):
+        return decimal_message(error, lambda mark: read_with(ReadOptions(decimal=mark)))
+    if isinstance(error, QuestionError):
+        answers = tuple((each.label, partial(read_with, each.options)) for each in error.questions[0].choices)
+        return Message("question", str(error), "warning", answers)
+    return message_of(error)
 
 
 def message_of(error: BaseException) -> Message:

@@ -247,7 +247,7 @@ BODY = "s1,1.5,2,a\ns2,2.5,3,b\ns3,3.5,1,a\ns4,4.5,7,b\n"
 )
 def test_rows_and_roles_that_are_easily_mistaken(read, content, features, rows):
     table = read(content).table
-    assert (tuple(column.name for column in table.features), len(table), len(table.classes)) == (
+    assert (tuple(column.name for column in table.features), table.used.sum(), len(table.classes)) == (
         features,
         rows,
         2,
@@ -322,9 +322,9 @@ def test_bad_cells_are_kept_named_and_need_a_choice(read):
     with pytest.raises(BadCellsError, match=r"row 1, column “y”.*oops"):
         freeze(table)
     assert freeze(table, Missing.DROP).numbers.tolist() == [5, 6]
-    result = fit(freeze(table, Missing.WIDEN), "fuzzy")
-    assert [part[0, 1] for part in (result.cells.low, result.cells.mode, result.cells.high)] == [1, 3, 9]
-    assert "4 bad cells in 4 rows" in result.dataset.choices[0]
+    widened = freeze(table, Missing.WIDEN)
+    assert np.isnan(widened.cells.mode).sum() == 4
+    assert widened.choices == ("4 bad cells estimated from the other features.",)
 
 
 @pytest.mark.parametrize(

@@ -9,37 +9,53 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from engine.core.arrays import Bools, Floats
+from engine.core.censoring import CENSORED
 from engine.core.errors import InputError
 from engine.core.sources import Tolerance
 from engine.core.table import Problem
 from engine.core.triangles import Triangles
 
 BLANKS = " \t\r\n\u00a0\u2009\u202f\u200b\ufeff"
-_MISSING = (
-    "",
-    "?",
-    "-",
-    "--",
-    "—",
-    ".",
-    "na",
-    "n/a",
-    "n.a.",
-    "nd",
-    "n.d.",
-    "nan",
-    "null",
-    "none",
-    "missing",
-    "#n/a",
-    "<na>",
+MISSING_WORDS = (
+    *(
+        "",
+        "?",
+        "-",
+        "--",
+        "---",
+        "—",
+        ".",
+        "na",
+        "n/a",
+        "n.a.",
+        "nan",
+        "null",
+        "none",
+        "missing",
+        "#n/a",
+        "<na>",
+    ),
+    *("#nv", "n.m.", "nm", "not measured", "not determined", "not analysed", "not analyzed", "no data"),
 )
-_BELOW_LIMIT = r"^(<=? ?(lod|loq|dl|ld|lq|mdl|bg|ng)|bdl)$"
+LETTERS = r"\^?[a-hA-HJ]{1,4}|\^?[a-h](?:[,-][a-h])+|[ᵃᵇᶜᵈᵉᶠᵍʰ]+|[*†‡]+|ns"
+"""A pattern for what papers put after a number to mark significance or a footnote."""
+
+_LIMIT = r"l\.?o\.?[dqr]\.?|lloq|[mi]?d\.?l\.?|l\.?[dq]\.?|lld|[rq]l|pql|bg|n[wa]?g|mdc|mda|(?:detection |reporting )?limit"
+_NOT_DETECTED = (
+    r"b\.?d\.?(?:l\.?)?|bl[dq]|blo[dq]|bql|brl|n\.?[dnq]\.?|n/d|not? detect(?:ed|able)?|non[- ]?detect(?:ed|s)?"
+    r"|undetect(?:ed|able)|traces?|tr\.?|neg(?:ative|\.)?|lo[dq]|u\.? ?n[w]?g\.?"
+)
+_BELOW = rf"(?:<=? ?(?:{_LIMIT}|min)?|{_NOT_DETECTED}|(?:below|under|less than) ?(?:the )?(?:{_LIMIT}|range|det\w*\.?(?: lim\w*\.?)?|quant.*))"
+_ABOVE = (
+    r"(?:>=? ?(?:[a-z.]+(?: [a-z]+)?)?|undet(?:ermined|\.)?|no ?(?:ct|cq|amp\w*\.?)|ov(?:e?r)?[ -]?(?:fl(?:o?w)?|range|load)?"
+    r"|sat(?:urated|\.)?|tntc|too numerous.*|off[ -]?scale|above .*|a[ld][ql]|aloq|uloq|o\.?l\.?)"
+)
 _SPELLINGS = (
     ("[−–]", "-"),
     (r"\+ ?/? ?-", "±"),
     (f"[{BLANKS}]+", " "),
-    ("≤", "<"),
+    ("[≤＜]", "<"),
+    ("[≥＞]", ">"),
     ("∞", "inf"),
     ("^'|^ | $", ""),
 )
@@ -47,7 +63,10 @@ _SPELLINGS = (
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """`triangles` are NaN where there is a problem. `percent` cells were written like `4%`."""
+    """`triangles` are NaN where there is a problem. `percent` cells were written like `4%`.
+
+    Cells that are `below_limit` stated their limit.
+    """
 
     triangles: Triangles
     problems: NDArray[np.uint8]
@@ -87,11 +106,15 @@ def parse_cells(texts: pa.Array, decimal: str = ".", k: float = 1.0) -> Cells:
 
 
 def kinds_of(texts: pa.Array) -> tuple[Bools, Bools]:
-    """Which cells are numbers under either decimal mark, and which are missing."""
+    """Which cells are numbers under either decimal mark, and which hold no value."""
     number = np.array(pc.match_substring_regex(texts, r"^-?\d+([.,]\d+)?$"))
+    texts = pc.replace_substring_regex(texts, rf"([.,±] ?\d+) ?(?:{LETTERS})$", r"\1")
     missing, rest = np.zeros_like(number), np.flatnonzero(~number)
     point, comma = (parse_cells(texts.take(rest), mark) for mark in ".,")
-    number[rest], missing[rest] = point.is_number | comma.is_number, point.problems == Problem.MISSING
+    # A word such as “Nd”, “LOD” or “Sat” may be a censored cell or a name, and so counts for neither side.
+    worded = np.isin(point.problems, CENSORED)
+    number[rest] = (point.is_number | comma.is_number) & ~worded
+    missing[rest] = worded | (point.problems == Problem.MISSING)
     return number, missing
 
 
@@ -164,6 +187,11 @@ def _interval(match: _Match) -> _Parts:
     return match["low"], match["low"] / 2 + match["high"] / 2, match["high"]
 
 
+def _under(match: _Match) -> _Parts:
+    limit = match["limit"]
+    return 0 * limit, limit / 2, limit
+
+
 def _patterns(decimal: str) -> list[tuple[str, Callable[[_Match], _Parts]]]:
     mark, other = (r"\.", ",") if decimal == "." else (",", r"\.")
     bare = rf"[+-]?(?:(?:\d+{mark}?\d*|{mark}\d+)(?:e[+-]?\d+)?|inf(?:inity)?)"
@@ -191,9 +219,12 @@ def _patterns(decimal: str) -> list[tuple[str, Callable[[_Match], _Parts]]]:
             lambda match: _around(match["x"] / 100, match.k * match["error"] / 100),
         ),
         (
-            rf"<=? ?(?P<limit>{number})",
-            lambda match: (0 * match["limit"], match["limit"] / 2, match["limit"]),
+            rf"(?:(?:{_BELOW}) ?[(\[:=]? ?)?<=? ?(?P<limit>{number})[)\]]?(?: ?\(?(?:uj?|{_LIMIT}|nd)\)?)?",
+            _under,
         ),
+        (rf"(?:{_BELOW}) ?[(\[:=] ?(?P<limit>{number})[)\]]?", _under),
+        (rf"(?:< ?(?:{_LIMIT})|nd|bdl) (?P<limit>{number})", _under),
+        (rf"(?P<limit>{number}) ?(?:uj?|<|\((?:u|nd)\)|nd)", _under),
     ]
 
 
@@ -203,8 +234,13 @@ def _notations(texts: pa.Array, decimal: str, k: float) -> Cells:
         texts = pc.replace_substring_regex(texts, written, meant)
     parts = np.full((3, len(texts)), np.nan)
     problems = np.full(len(texts), Problem.NOT_A_NUMBER, dtype=np.uint8)
-    problems[np.asarray(pc.is_in(texts, text_array(_MISSING)))] = Problem.MISSING
-    problems[np.asarray(pc.match_substring_regex(texts, _BELOW_LIMIT))] = Problem.NO_LIMIT
+    problems[np.asarray(pc.is_in(texts, text_array(MISSING_WORDS)))] = Problem.MISSING
+    for pattern, problem in (
+        (_BELOW, Problem.NO_LIMIT),
+        (rf"{_ABOVE}|>=? ?-?\d[\d.,]*(?:e[+-]?\d+)?", Problem.ABOVE_RANGE),
+        ("=.+", Problem.NOT_CALCULATED),
+    ):
+        problems[np.asarray(pc.match_substring_regex(texts, f"^(?:{pattern})$"))] = problem
     below_limit, percent = np.zeros((2, len(texts)), dtype=bool)
     waiting = np.flatnonzero(pc.match_substring_regex(texts, r"\d|inf"))
     for pattern, build in _patterns(decimal):

@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.files.reading import vocabulary
 from engine.files.reading.cells import Cells, parse_cells, text_array
-from engine.files.reading.names import NAMING_WORDS, words
+from engine.files.reading.names import words
 from engine.files.reading.options import AmbiguousDecimalError
 
 _SAMPLE_CELLS = 500
@@ -25,9 +26,11 @@ def decide_decimal(columns: Sequence[pa.Array], separator: str | None = None) ->
     grouped = [text for text in doubtful if other in text]
     # A few odd cells are no reason to multiply many by 1,000. A point among three digits is an
     # ordinary decimal, though, unless semicolons hint at other habits.
-    unsettled = (
-        grouped if len(grouped) > 4 * abs(lead) else doubtful if lead == 0 and separator == ";" else []
-    )
+    unsettled = []
+    if len(grouped) > 4 * abs(lead):
+        unsettled = grouped
+    elif lead == 0 and separator == ";":
+        unsettled = doubtful
     if unsettled:
         raise AmbiguousDecimalError(
             f"“{unsettled[0]}” can be read two ways, with a decimal mark or with a thousands separator, "
@@ -41,7 +44,7 @@ def measured(columns: Mapping[str, pa.Array]) -> list[pa.Array]:
     return [
         column
         for name, column in columns.items()
-        if not words(name) or not set(words(name)) <= NAMING_WORDS | {"date"}
+        if not words(name) or not set(words(name)) <= vocabulary.NAMING | vocabulary.DATE
     ]
 
 

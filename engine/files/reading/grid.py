@@ -93,7 +93,7 @@ def make_grid(
         remarks = find_remarks(names, columns, counts)
         keep &= ~remarks
         if remarks.any():
-            notes += (f"Skipped as remarks, totals or repeated headers: {counted(remarks.sum(), 'line')}.",)
+            notes += (f"Skipped as remarks or repeated headers: {counted(remarks.sum(), 'line')}.",)
     if not keep.any():
         raise InputError("The table has no rows under its header.")
     if not keep.all():

@@ -2,41 +2,40 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.core.arrays import Bools
+from engine.core.arrays import Bools, Floats
 from engine.core.errors import InputError
+from engine.files.reading import vocabulary
 from engine.files.reading.cells import BLANKS, kinds_of, parse_cells, text_array
-from engine.files.reading.names import folded, is_part_word
+from engine.files.reading.names import folded, is_unit, words
+from engine.files.reading.parts import is_part_word
 from engine.files.reading.tagged import is_tagged
 
 HEAD_ROWS = 120
+VARIABLE_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "t", "time", "text"}
+"""The second row of a header in Orange's format."""
+
 _HEADINGS = {
-    "class",
-    "label",
-    "id",
-    "sample",
-    "name",
-    "target",
-    "species",
-    "type",
-    "group",
-    "diagnosis",
-    "result",
-    "status",
+    *("class", "label", "id", "sample", "name", "target", "species"),
+    *("type", "group", "diagnosis", "result", "status"),
 }
 
 
 @dataclass(frozen=True)
 class Header:
-    """`row` counts from 1 and is 0 without a header. `body` is the index of the first data row."""
+    """`row` counts from 1 and is 0 without a header. `body` is the index of the first row after it.
+
+    `lead` holds all the rows before the body, which are data if the samples turn out to be in columns.
+    """
 
     names: list[str]
     row: int
     body: int
     notes: tuple[str, ...] = ()
+    lead: list[list[str]] = field(default_factory=list)
 
 
 def find_header(head: list[list[str]], given: int | None) -> Header:
@@ -46,24 +45,32 @@ def find_header(head: list[list[str]], given: int | None) -> Header:
     for row in rows[:-1]:  # "# x y", cut at its spaces, has one cell too many
         if row[:1] == ["#"] and len(row) == len(rows[-1]) + 1 > 1:
             row[:2] = [f"# {row[1]}"]
-    if given is None and is_tagged(rows[0]):
+    if given is None and (is_tagged(rows[0]) or _declares_types(rows)):
         given = 1
-    if given is not None:
-        if not 0 <= given <= len(rows):
-            raise InputError(f"The header cannot be row {given}. It must be among the first {len(rows)}.")
-        return Header(rows[given - 1] if given else [], given, given)
-    return _Head(rows).header()
+    if given is None:
+        header = _Head(rows).header()
+        return replace(header, lead=rows[: header.body])
+    if not 0 <= given <= len(rows):
+        raise InputError(f"The header cannot be row {given}. It must be among the first {len(rows)}.")
+    return Header(
+        rows[given - 1] if given else [], given, given, lead=rows[given - 1 : given] if given else []
+    )
+
+
+def _declares_types(rows: list[list[str]]) -> bool:
+    second = [cell for cell in rows[1] if cell] if len(rows) > 3 else []
+    return len(second) > 1 and set(second) <= VARIABLE_TYPES and not set(rows[0]) <= VARIABLE_TYPES
 
 
 class _Head:
+    """The first rows, with what kind each cell is. `typical` rows are surely data, and `numeric` their columns."""
+
     def __init__(self, rows: list[list[str]]) -> None:
         self.rows = rows
         width = max(map(len, rows))
-        cells = text_array([cell for row in rows for cell in row + [""] * (width - len(row))])
-        number, missing = kinds_of(cells)
-        self.filled: Bools = np.array(
-            [[bool(cell) for cell in row] + [False] * (width - len(row)) for row in rows]
-        )
+        self.padded = [row + [""] * (width - len(row)) for row in rows]
+        number, missing = kinds_of(text_array([cell for row in self.padded for cell in row]))
+        self.filled: Bools = np.array([[bool(cell) for cell in row] for row in self.padded])
         self.number = number.reshape(-1, width)
         self.word = ~missing.reshape(-1, width) & ~self.number
         self.counts = self.filled.sum(axis=1)
@@ -102,30 +109,67 @@ class _Head:
         return None
 
     def _has_numbers_as_names(self, row: int) -> bool:
-        """As with spectra, whose columns are named by wavelength."""
+        """As with spectra, whose columns are named by wavelength, shift or mass, at any spacing."""
         if row and self.counts[:row].max() >= self.counts[row]:
             return False
         if self._repeats_below(row, words_only=True):
             return False
-        cells = list(zip(self.rows[row], self.word[row], self.number[row], strict=False))
-        values = parse_cells(
-            text_array([cell.replace(",", ".") for cell, _, number in cells if number])
-        ).triangles.mode
-        rising, steps = (np.diff(values) > 0).all(), np.diff(values)
-        evenly = len(steps) > 3 and steps[0] != 0 and np.allclose(steps, steps[0], rtol=0.05)
+        word_places = np.flatnonzero(self.word[row])
+        if any(self._is_heading(self.rows[row][place]) for place in word_places):
+            return True
+        places = np.flatnonzero(self.number[row])
+        values = self._values([row], places)[0]
+        steps = np.diff(values)
+        in_order = bool((steps > 0).all() or (steps < 0).all())
+        evenly = len(steps) > 3 and in_order and np.allclose(steps, steps[0], rtol=0.05)
         counting = len(values) > 2 and np.array_equal(values, np.arange(len(values)))
-        # A word that never comes again, above a column of classes that all do.
-        lone = any(word and self._holds_classes(place, row) for place, (_, word, _) in enumerate(cells))
-        known = _HEADINGS.intersection(folded(cell) for cell, word, _ in cells if word)
-        return bool(
-            known
-            or (lone and rising and not (values % 1).any())
-            or ((evenly or counting) and len(self.rows) > row + 2)
+        if (evenly or counting) and len(self.rows) > row + 2:
+            return True
+        # A word that never comes again, above numbers or above classes that all do.
+        lone = any(self.numeric[place] or self._holds_classes(place, row) for place in word_places)
+        apart = self._stands_apart(row, places, values)
+        axis = in_order and (len(values) > 3 or not (values % 1).any())
+        return (
+            (lone and (axis or apart))
+            or (apart and in_order and len(values) > 2)
+            or (in_order and len(values) > 11 and self._is_unlike(row, places))
         )
 
+    @staticmethod
+    def _is_heading(cell: str) -> bool:
+        said = set(words(cell))
+        return folded(cell) in _HEADINGS or (
+            len(said) > 1 and said <= vocabulary.NAMING | vocabulary.CLASS and not said & {"0", "#"}
+        )
+
+    def _values(self, rows: list[int], places: np.ndarray) -> Floats:
+        """Those cells as numbers (rows, places), with NaN for any that is none."""
+        cells = [self.padded[row][place].replace(",", ".") for row in rows for place in places]
+        return parse_cells(text_array(cells)).triangles.mode.reshape(len(rows), len(places))
+
+    def _rows_under(self, row: int) -> list[int]:
+        return [each for each in np.flatnonzero(self.number.any(axis=1)).tolist() if each > row][:30]
+
+    def _stands_apart(self, row: int, places: np.ndarray, values: Floats) -> bool:
+        """Whether most of the row's numbers are far outside the range of those under them."""
+        under = self._rows_under(row)
+        if len(under) < 4:
+            return False
+        step = max(1, len(places) // 50)
+        below, values = self._values(under, places[::step]), values[::step]
+        least, greatest = np.fmin.reduce(below, axis=0), np.fmax.reduce(below, axis=0)
+        with np.errstate(all="ignore"):
+            gap = np.maximum(least - values, values - greatest)
+            return bool(np.mean(gap > greatest - least) >= 0.7)
+
+    def _is_unlike(self, row: int, places: np.ndarray) -> bool:
+        """Whether the rows under it go up and down, as a long run of rising names does not."""
+        steps = np.diff(self._values(self._rows_under(row)[:5], places), axis=1)
+        return len(steps) > 1 and bool(((steps > 0).any(axis=1) & (steps < 0).any(axis=1)).all())
+
     def _holds_classes(self, place: int, under: int) -> bool:
-        tally = Counter(row[place] for row in self.rows[under + 1 :] if len(row) > place and row[place])
-        return len(tally) > 1 and min(tally.values()) > 1
+        tally = Counter(row[place] for row in self.padded[under + 1 :] if row[place])
+        return bool(tally) and min(tally.values()) > 1
 
     def _best_above(self, start: int) -> int | None:
         """The fullest row above the data, if it is full enough to be more than a title."""
@@ -133,7 +177,7 @@ class _Head:
         columns = self.filled[self.typical].any(axis=0)
         counts = self.filled[:start, columns].sum(axis=1).astype(float)
         for row in range(start):
-            if self.rows[row] and self.rows[row][0].startswith("#"):
+            if self.padded[row][0].startswith("#"):
                 counts[row] = counts[row] - 0.5 if self.counts[row] == usual else 0
         if not start or counts.max() < min(usual, max(2, usual / 2)) - 0.5:
             return None
@@ -142,78 +186,74 @@ class _Head:
         row = int(fullest[-1])
         while row - 1 in fullest and not self._could_be_names(row):
             row -= 1
+        # A header may leave its first column unnamed, and so be less full than a row of bad cells.
+        while row and counts[row - 1] >= counts.max() - 1 and self._is_valueless(row):
+            row -= 1
         return row
+
+    def _is_valueless(self, row: int) -> bool:
+        return bool(2 * self.word[row, self.numeric].sum() < self.filled[row, self.numeric].sum())
 
     def _could_be_names(self, row: int) -> bool:
         cells = [folded(cell) for cell in self.rows[row] if cell]
-        missing = (self.filled[row] & ~self.word[row] & ~self.number[row]).any()
-        outdone = _HEADINGS.intersection(map(folded, self.rows[row - 1])) and not _HEADINGS.intersection(
-            cells
-        )
+        outdone = _HEADINGS.intersection(map(folded, self.rows[row - 1])) and _HEADINGS.isdisjoint(cells)
+        repeated = len(set(cells)) < len(cells)
         return not (
-            missing
-            or outdone
-            or len(set(cells)) < len(cells)
-            or self._is_units(row)
-            or self._repeats_below(row)
+            outdone or repeated or self._is_valueless(row) or self._is_units(row) or self._repeats_below(row)
         )
 
     def _is_units(self, row: int) -> bool:
         """Known units over the numbers, or any words there and nothing over the text."""
-        cells = [
-            cell
-            for cell, numeric in zip(self.rows[row], self.numeric & self.word[row], strict=False)
-            if numeric
-        ]
-        if set(self.rows[row]) - {""} == {"-"}:
-            return True
-        unit = r"[(\[].*[)\]]|[kcmµμnpd]?(?:m|g|l|s|mol|pa|hz|v)[²³23]?|\S+/\S+|%|°[cf]?|pp[mb]|years?|days?|units?"
-        known = 2 * sum(bool(re.fullmatch(unit, cell.lower())) for cell in cells) >= len(cells)
+        cells = [self.padded[row][place] for place in np.flatnonzero(self.numeric & self.word[row])]
+        if not cells:
+            return False
         texts = self.word[self.typical].any(axis=0) & ~self.numeric
-        return bool(cells) and bool(
-            known or (texts.any() and not self.word[row, texts].any() and len(set(cells)) > 1)
-        )
+        nothing_over_text = texts.any() and not self.word[row, texts].any() and len(set(cells)) > 1
+        return bool(2 * sum(map(is_unit, cells)) >= len(cells) or nothing_over_text)
 
     def _repeats_below(self, row: int, words_only: bool = False) -> bool:
         """Whether a cell of the row comes again in its column, as a class does."""
         places = np.flatnonzero(self.word[row] if words_only else self.filled[row])
-        below = [self.rows[each] for each in np.flatnonzero(self.number.any(axis=1)) if each > row]
-        return any(other[place : place + 1] == [self.rows[row][place]] for place in places for other in below)
+        below = [self.padded[each] for each in np.flatnonzero(self.number.any(axis=1)) if each > row]
+        return any(other[place] == self.padded[row][place] for place in places for other in below)
 
     def _with_neighbours(self, row: int, start: int) -> Header:
+        for upper in (row, row - 1):
+            if upper >= 0 and upper + 1 < start and (stacked := self._stacked(upper)):
+                return Header(stacked, upper + 1, upper + 2)
         names = list(self.rows[row])
         names[0] = re.sub(r"^#\s*(?=\S)", "", names[0])
-        for upper, lower in ((row, row + 1), (row - 1, row)):
-            if upper >= 0 and lower < start and self.counts[upper] > 1 and self._names_parts(lower):
-                return Header(_stacked(self.rows[upper], self.rows[lower]), upper + 1, lower + 1)
-        if row + 1 < start and self._is_units(row + 1) and not self._repeats_below(row + 1):
-            return Header(names, row + 1, row + 2, (f"Row {row + 2} was taken for units and skipped.",))
-        first = self.rows[start]
-        if (
-            all(len(other) == len(names) + 1 for other in self.rows[start:] if other)
-            and first[-1]
-            and names[-1]
-        ):
+        one_short = all(len(other) == len(names) + 1 for other in self.rows[start:] if other)
+        if one_short and self.rows[start][-1] and names[-1]:
             names.insert(0, "")  # R leaves the column of row names out of the header
         return Header(names, row + 1, row + 1)
 
-    def _names_parts(self, row: int) -> bool:
-        """Whether the row says Mean, SD and the like under names that were merged over them."""
-        places = [place for place, cell in enumerate(self.rows[row]) if is_part_word(cell)]
-        parts = {folded(self.rows[row][place]) for place in places}
-        merged = len(set(self.filled[row - 1, places])) == 2
-        return len(parts) > 1 and (
-            len(places) > len(parts) or (merged and len(places) == int(self.counts[row]))
-        )
+    def _stacked(self, upper: int) -> list[str] | None:
+        """Names from this row and the next, if it takes both to tell the columns of numbers apart."""
+        tops, bottoms = self.padded[upper], self.padded[upper + 1]
+        if self.counts[upper] < 2 or self._is_valueless(upper + 1) or self._repeats_below(upper + 1, True):
+            return None
+        places = np.flatnonzero(self.numeric)
+        lower = [bottoms[place] for place in places]
+        own = {tops[place] for place in places}
+        if "" not in own and (len(own) == len(places) or all(map(is_unit, filter(None, lower)))):
+            return None
+        only_parts = len(lower) > 1 and all(is_part_word(cell) or not cell or is_unit(cell) for cell in lower)
+        if not any(lower) or (len(set(lower)) == len(lower) and not only_parts and "" not in lower):
+            return None
+        names, over = [], ""
+        for place, (top, bottom) in enumerate(zip(tops, bottoms, strict=True)):
+            if self.numeric[place] or (over and bottom in lower):
+                over = top or over
+                names.append(_joined(over if bottom else top, bottom))
+            else:
+                names.append(bottom or top)
+                over = ""
+        joined = [names[place] for place in places]
+        return names if len(set(joined)) == len(joined) else None
 
 
-def _stacked(upper: list[str], lower: list[str]) -> list[str]:
-    """Names from two rows, where an upper cell was merged over the parts below it."""
-    width = max(len(upper), len(lower))
-    names, over = [], ""
-    for top, bottom in zip(
-        upper + [""] * (width - len(upper)), lower + [""] * (width - len(lower)), strict=True
-    ):
-        over = top or (over if is_part_word(bottom) else "")
-        names.append(f"{over} {bottom}".strip())
-    return names
+def _joined(top: str, bottom: str) -> str:
+    if top and is_unit(bottom) and bottom[0] not in "([":
+        return f"{top} ({bottom})"
+    return f"{top} {bottom}".strip()

@@ -11,6 +11,11 @@ from engine.core.limits import MAX_CLASSES, require_within
 from engine.core.table import NO_CLASS
 from engine.files.reading.names import folded
 
+# `NA` and `None` are left to be classes: North America, and no finding.
+_NO_CLASS = re.compile(
+    r"\?+|-+|[—–.]|n/a|n\.a\.?|nan|null|<na>|<null>|\(blank\)|missing|#[a-zä/0_ ]+[!?]|#n/a|#nv|#n/d|#na|=[a-z]+\(.*"
+)
+
 
 def read_labels(texts: pa.Array, column: str, exact: bool = False) -> tuple[Ints, tuple[str, ...], list[str]]:
     """Codes, class names, and notes on spellings that were joined. `exact` text is taken as it is."""
@@ -23,7 +28,7 @@ def read_labels(texts: pa.Array, column: str, exact: bool = False) -> tuple[Ints
     families: dict[str, list[int]] = {}
     for index in sorted(range(len(spellings)), key=lambda index: (-counts[index], spellings[index])):
         key = spellings[index] if exact else _key(spellings[index])
-        if key and (exact or key != "?"):
+        if key and (exact or not _NO_CLASS.fullmatch(key)):
             families.setdefault(key, []).append(index)
     require_within(len(families), MAX_CLASSES, things)
     ordered = sorted(families.values(), key=lambda family: _natural(spellings[family[0]]))

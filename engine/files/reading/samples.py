@@ -1,28 +1,45 @@
 """Reading new samples for a trained model: by name, in any order, as its training file was read."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 
+from engine.core.categories import category_column, category_texts
+from engine.core.censoring import is_under_limit, place_censored
 from engine.core.classifier import Classifier
-from engine.core.dataset import Dataset
-from engine.core.edits import column_names, new_table, with_tolerance
+from engine.core.dataset import Dataset, counted
+from engine.core.edits import new_table, with_tolerance
 from engine.core.errors import InputError
 from engine.core.monitor import SILENT, Monitor
-from engine.core.sources import FeatureSource, Part, Tolerance
-from engine.core.table import NumberColumn, Role, Table
+from engine.core.sources import CENSORING_PARTS, FeatureSource, Part, Tolerance
+from engine.core.table import NumberColumn, Problem, Role, Table
+from engine.core.triangles import Triangles
+from engine.files.reading import account
+from engine.files.reading.building import Built, build_table
 from engine.files.reading.cells import text_array
 from engine.files.reading.containers import Source
 from engine.files.reading.decimals import decide_decimal
+from engine.files.reading.draft import Draft, Expected
+from engine.files.reading.evidence import Profile
 from engine.files.reading.features import join_feature
-from engine.files.reading.names import bare_part, folded
-from engine.files.reading.options import ReadOptions, Use
-from engine.files.reading.roles import Profile, assign_uses
-from engine.files.reading.tables import Reading, build_table, survey
+from engine.files.reading.grid import Grid
+from engine.files.reading.names import folded, is_unnamed
+from engine.files.reading.options import Meaning, ReadOptions
+from engine.files.reading.outcomes import Note, Question, QuestionError, quoted
+from engine.files.reading.parts import is_bare_error
+from engine.files.reading.stacking import stack_readings
+from engine.files.reading.tables import Reading, load_grid, understand
 
-_UNNAMED = re.compile(r"column \d+")
+_WORTH_SAYING = {
+    "samples in columns",
+    "long table",
+    "totals",
+    "columns of readings",
+    "specimen",
+    "wild value",
+}
 
 
 def read_samples(
@@ -31,106 +48,187 @@ def read_samples(
     options: ReadOptions | None = None,
     monitor: Monitor = SILENT,
 ) -> Reading:
-    """Its table has exactly the model's features, in the model's order."""
-    options = options or ReadOptions()
-    origins = classifier.sources
-    k = options.k or max((origin.k for origin in origins if origin.columns), default=1)
-    grid, profiles = survey(source, replace(options, k=k), monitor)
-    wanted = [
-        origin.columns or {Part.VALUE: name}
-        for name, origin in zip(classifier.features, origins, strict=True)
-    ]
-    claimed = [column for columns in wanted for column in columns.values()]
-    if grid.sparse:
-        profiles |= {
-            name: Profile(name, pa.repeat("0", len(grid)), options)
-            for name in classifier.features
-            if name not in profiles
-        }
-    # Letter case is ignored, except between names such as Co and CO that the model tells apart.
-    loose = {folded(name): profile for name, profile in profiles.items() if name not in claimed}
-    found = {
-        name: profiles.get(name) or loose.get(folded(name)) for name in (*claimed, classifier.class_column)
-    }
-    by_key, label = {name: each for name, each in found.items() if each}, found[classifier.class_column]
-    filled = [profile for profile in profiles.values() if profile.filled]
-    if all(_UNNAMED.fullmatch(name) for name in (*claimed, *profiles)) and len(filled) == len(claimed):
-        by_key, label = (
-            dict(zip(claimed, filled, strict=True)),
-            None,
-        )  # no names, and nothing but the features
-    uses = assign_uses(grid, profiles, with_class=False)
-    if label and not any(use.role is Role.CLASS for use in uses.values()):
-        uses[label.name] = Use(Role.CLASS)
-    guessed = build_table(grid, profiles, uses, monitor)
-    numbers = tuple(
-        _as_trained(
-            _feature(name, columns, by_key, guessed.table, {each.name for each in by_key.values()}, k), origin
-        )
-        for name, columns, origin in zip(classifier.features, wanted, origins, strict=True)
-    )
-    return replace(guessed, table=replace(guessed.table, numbers=numbers), notes=grid.notes)
+    """Its table has exactly the model's features, in the model's order. An open point raises `QuestionError`."""
+    expected = _expected(classifier)
+    options = _as_in_training(expected).updated(options or ReadOptions())
+    grid = _with_expected_names(load_grid(source, options, monitor.part(0, 0.6)), expected)
+    draft = understand(grid, monitor.part(0.6, 1), expected)
+    if questions := [each for each in draft.questions if _matters(each, expected)]:
+        raise QuestionError(questions)
+    stacked = stack_readings(draft)
+    built = build_table(stacked)
+    found = _columns_by_name(built, expected)
+    features = [_feature(name, expected, found, stacked, built) for name in expected.sources]
+    remarks = [note for note in draft.notes if note.rule in _WORTH_SAYING]
+    remarks += account.censoring_notes(replace(built.table, numbers=tuple(features)), placed_above=True)
+    numbers = tuple(_as_trained(column, expected.sources[column.name]) for column in features)
+    texts = tuple(column for column in built.table.texts if column.name not in expected.sources)
+    table = replace(built.table, numbers=numbers, texts=texts)
+    return Reading(table, draft.grid, draft.uses, (*remarks, *_unseen_notes(numbers)))
 
 
 def typed_sample(texts: Mapping[str, str], classifier: Classifier) -> Table:
     """One sample, from what was typed for each feature."""
-    origins = classifier.sources
-    written = [texts.get(name, "") for name in classifier.features]
-    decimal = decide_decimal([text_array(written)])
+    expected = _expected(classifier)
+    written = {name: texts.get(name, "").strip() for name in expected.sources}
+    measured = [text for name, text in written.items() if not expected.sources[name].categories]
+    options = replace(_as_in_training(expected), decimal=decide_decimal([text_array(measured)]))
     numbers = []
-    for name, text, origin in zip(classifier.features, written, origins, strict=True):
-        profile = Profile(name, text_array([text]), ReadOptions(decimal=decimal, k=origin.k))
-        numbers.append(_as_trained(join_feature(name, Role.FEATURE, {Part.VALUE: profile}, 1)[0], origin))
+    for name, origin in expected.sources.items():
+        if origin.categories:
+            numbers.append(category_column(name, [written[name]], origin.categories))
+        else:
+            profile = Profile(name, text_array([written[name]]), replace(options, k=origin.k))
+            numbers.append(_as_trained(join_feature(name, {Part.VALUE: profile}, 1)[0], origin))
     return replace(new_table(rows=1), numbers=tuple(numbers))
 
 
 def for_model(samples: Table, classifier: Classifier) -> Table | None:
     """Samples that were read for an earlier model, as this one takes them. None if they lack a feature."""
     columns = {column.name: column for column in samples.numbers}
-    if not set(classifier.features) <= set(columns):
-        return None
-    origins = zip(classifier.features, classifier.sources, strict=True)
-    return replace(samples, numbers=tuple(_as_trained(columns[name], origin) for name, origin in origins))
+    sources = _expected(classifier).sources
+    for name, origin in sources.items():
+        if name not in columns or bool(origin.categories) != bool(columns[name].source.categories):
+            return None
+    return replace(
+        samples, numbers=tuple(_as_trained(columns[name], origin) for name, origin in sources.items())
+    )
 
 
-def _as_trained(column: NumberColumn, origin: FeatureSource) -> NumberColumn:
-    """Plain numbers get the tolerance that the training column was given, and no other."""
-    if origin.tolerance is not None:
-        return with_tolerance(column, origin.tolerance)
-    return with_tolerance(column, Tolerance(0, False)) if column.source.tolerance else column
+def _expected(classifier: Classifier | Dataset) -> Expected:
+    """A model that does not say what it detected has its training range stand in."""
+    sources = dict(zip(classifier.features, classifier.sources, strict=True))
+    if isinstance(classifier, Classifier):
+        ranges = zip(classifier.ranges.low.tolist(), classifier.ranges.high.tolist(), strict=True)
+        for (name, source), ends in zip(list(sources.items()), ranges, strict=True):
+            sources[name] = source if source.detected else replace(source, detected=ends)
+    return Expected(sources, classifier.class_column)
+
+
+def _as_in_training(expected: Expected) -> ReadOptions:
+    k = max((source.k for source in expected.sources.values() if source.columns), default=1)
+    return ReadOptions(k=k, words={word: Meaning(meaning) for word, meaning in expected.file.words.items()})
+
+
+def _with_expected_names(grid: Grid, expected: Expected) -> Grid:
+    """A sparse file omits columns of zeros. A file with no names may hold the features and nothing else."""
+    columns, claimed = grid.columns, expected.columns
+    if grid.sparse:
+        absent = {name: pa.repeat("0", len(grid)) for name in expected.sources if name not in columns}
+        return replace(grid, columns=columns | absent)
+    if all(map(is_unnamed, (*claimed, *columns))):
+        filled = [texts for name, texts in columns.items() if Profile(name, texts, grid.options).filled]
+        if len(filled) == len(claimed):
+            return replace(grid, columns=dict(zip(claimed, filled, strict=True)))
+    return grid
+
+
+def _matters(question: Question, expected: Expected) -> bool:
+    """Training has settled what its own columns are, and other columns are not read."""
+    about, claimed = set(question.columns), set(expected.columns)
+    if question.rule == "unknown word":
+        return bool(about & claimed)
+    if question.rule == "columns of readings":
+        return any(use.feature in expected.sources for use in question.choices[0].options.uses.values())
+    return not about or (bool(about & claimed) and not about <= claimed)
+
+
+def _columns_by_name(built: Built, expected: Expected) -> dict[str, Profile]:
+    """Letter case is ignored, except between names such as Co and CO that the model tells apart."""
+    claimed = set(expected.columns)
+    loose = {folded(name): profile for name, profile in built.profiles.items() if name not in claimed}
+    found = {name: built.profiles.get(name) or loose.get(folded(name)) for name in claimed}
+    return {name: profile for name, profile in found.items() if profile is not None}
 
 
 def _feature(
-    name: str,
-    wanted: Mapping[Part, str],
-    by_key: dict[str, Profile],
-    guessed: Table,
-    claimed: set[str],
-    k: float,
+    name: str, expected: Expected, found: dict[str, Profile], draft: Draft, built: Built
 ) -> NumberColumn:
     """From the columns that training used, or in another notation that has not lost its uncertainty."""
+    wanted = {
+        part: column
+        for part, column in expected.columns_of(name).items()
+        if part not in CENSORING_PARTS or column in found
+    }
+    needed = [column for part, column in wanted.items() if part not in CENSORING_PARTS]
+    categories = expected.sources[name].categories
     # A column called only SD is known by its place, which may have changed.
     absent = [
-        column
-        for column in wanted.values()
-        if column not in by_key or (len(wanted) > 1 and bare_part(column))
+        column for column in needed if column not in found or (len(needed) > 1 and is_bare_error(column))
     ]
-    own = {by_key[column].name for column in wanted.values() if column in by_key}
-    for other in (
-        column
-        for column in guessed.numbers
-        if folded(column.name) in (folded(name), *map(folded, wanted.values()))
-    ):
-        columns = set(other.source.columns.values())
-        if columns & (claimed - own) and not any(map(bare_part, columns)):
+    if categories and (texts := _category_cells(name, needed[0], found, built)) is not None:
+        return category_column(name, texts, categories)
+    of_others = {each.name for column, each in found.items() if column not in wanted.values()}
+    for other in built.table.numbers:
+        if folded(other.name) not in (folded(name), *map(folded, needed)) or other.source.categories:
             continue
-        richer = len(columns) > len(wanted)
-        if richer or (absent and (len(wanted) == 1 or other.is_uncertain)):
-            return replace(other, name=name, role=Role.FEATURE)
-    if absent:
+        columns = set(other.source.columns.values())
+        if columns & of_others and (len(needed) == 1 or not any(map(is_bare_error, columns))):
+            continue
+        is_richer = len(columns) > len(wanted)
+        if is_richer or (absent and (len(needed) == 1 or other.is_uncertain)):
+            return replace(other, name=name, role=Role.FEATURE, reason="")
+    if absent and not (
+        set(needed) <= set(found) and len(needed) == 2 and _are_neighbours(needed, found, built)
+    ):
         listed = " or ".join(f"“{column}”" for column in absent)
-        hint = " Columns are matched by name, so include the header row." * any(
-            map(_UNNAMED.fullmatch, column_names(guessed))
+        hint = (
+            " Columns are matched by name, so include the header row."
+            if any(map(is_unnamed, built.profiles))
+            else ""
         )
         raise InputError(f"The samples have no column {listed}, which the model needs for “{name}”.{hint}")
-    return join_feature(name, Role.FEATURE, {part: by_key[column] for part, column in wanted.items()}, k)[0]
+    parts = {part: found[column] for part, column in wanted.items()}
+    return join_feature(name, parts, draft.options.k or 1, draft.wild)[0]
+
+
+def _are_neighbours(columns: list[str], found: dict[str, Profile], built: Built) -> bool:
+    first, second = (list(built.profiles).index(found[column].name) for column in columns)
+    return abs(first - second) == 1
+
+
+def _category_cells(name: str, column: str, found: dict[str, Profile], built: Built) -> list[str] | None:
+    """A saved table has the feature under another heading than the training file had, and the reverse."""
+    profile = found.get(column) or built.profiles.get(name)
+    if profile is not None:
+        return list(profile.texts.to_pylist())
+    saved = [each for each in built.table.numbers if each.name == name and each.source.categories]
+    notes = [each.values for each in built.table.texts if each.name == name]
+    return next((list(texts) for texts in (*map(category_texts, saved), *notes)), None)
+
+
+def _as_trained(column: NumberColumn, origin: FeatureSource) -> NumberColumn:
+    """With the training column's categories, multiple of σ and tolerance, and censored cells outside its range."""
+    if origin.categories:
+        return category_column(column.name, category_texts(column), origin.categories)
+    source = column.source
+    if source.has_error_columns and origin.has_error_columns and source.sigmas != origin.sigmas:
+        column = replace(column, cells=_rescaled(column.cells, origin.sigmas / source.sigmas))
+        source = replace(source, sigmas=origin.sigmas)
+    column = place_censored(replace(column, source=replace(source, detected=origin.detected)))
+    if origin.tolerance is not None:
+        return with_tolerance(column, origin.tolerance)
+    return with_tolerance(column, Tolerance(0, False)) if source.tolerance else column
+
+
+def _rescaled(cells: Triangles, factor: float) -> Triangles:
+    """A detection limit is no error, and stays as it is."""
+    factors = np.where(is_under_limit(cells), 1, factor)
+    return Triangles(
+        cells.mode - factors * (cells.mode - cells.low),
+        cells.mode,
+        cells.mode + factors * (cells.high - cells.mode),
+    )
+
+
+def _unseen_notes(numbers: tuple[NumberColumn, ...]) -> list[Note]:
+    unseen = {each.name: int(np.count_nonzero(each.problems == Problem.UNSEEN)) for each in numbers}
+    if not any(unseen.values()):
+        return []
+    where = quoted(name for name, count in unseen.items() if count)
+    return [
+        Note(
+            "unseen",
+            f"Categories that the model has not seen count as blanks: {counted(sum(unseen.values()), 'cell')} in {where}.",
+        )
+    ]

@@ -3,7 +3,7 @@
 from engine.core.errors import InputError
 from engine.core.limits import MAX_CELLS, MAX_FEATURES, MAX_ROWS, require_table_size, require_within
 from engine.files.reading.grid import Grid
-from engine.files.reading.roles import count_features
+from engine.files.reading.pairing import count_features
 
 # A feature takes at most three columns, and a few more may hold classes, IDs and notes.
 _SPARE_COLUMNS = 100
@@ -24,4 +24,4 @@ def require_size_by_head(head: Grid, rows: int) -> None:
     """Refuse a table of so many `rows`, if its first ones show that it is past the limits."""
     require_grid_size(rows, len(head.columns))
     if len(head.columns) > MAX_FEATURES or rows * len(head.columns) > MAX_CELLS:
-        require_table_size(rows, count_features(head))
+        require_table_size(rows, count_features(head.columns))

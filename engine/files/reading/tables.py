@@ -1,121 +1,111 @@
 """Reading a table, with an account of how the file was understood."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass, replace
 
-import numpy as np
-import pyarrow.compute as pc
-
-from engine.core.dataset import counted
+from engine.core.censoring import place_censored
 from engine.core.errors import InputError
-from engine.core.limits import require_table_size
 from engine.core.monitor import SILENT, Monitor
-from engine.core.sources import Part
-from engine.core.table import NO_CLASS, Role, Table, TextColumn
-from engine.core.threads import spread
+from engine.core.table import Problem, Role, Table
+from engine.files.reading import account
+from engine.files.reading.building import build_table
 from engine.files.reading.containers import Source, read_grid
-from engine.files.reading.features import join_feature
+from engine.files.reading.draft import Draft, Expected
 from engine.files.reading.grid import Grid
-from engine.files.reading.labels import read_labels
 from engine.files.reading.options import ReadOptions, Use
-from engine.files.reading.roles import Profile, assign_uses, profile_columns
-from engine.files.reading.tagged import IN_USE
+from engine.files.reading.outcomes import Note, Question, QuestionError
+from engine.files.reading.rules import apply_rules
+from engine.files.reading.stacking import readings_by_feature, stack_readings
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """`grid.options` and `uses` say how the file was understood, and `notes` what is worth knowing."""
+    """`grid.options` and `uses` say how the file was understood, and `remarks` what is worth knowing.
+
+    While there are `questions`, the table is only the likeliest reading, and nothing may be learnt from it.
+    """
 
     table: Table
     grid: Grid
     uses: dict[str, Use]
-    notes: tuple[str, ...]
+    remarks: tuple[Note, ...] = ()
+    questions: tuple[Question, ...] = ()
 
     @property
     def has_class(self) -> bool:
         return any(use.role is Role.CLASS for use in self.uses.values())
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.grid.notes, *(note.text for note in self.remarks))
+
+    @property
+    def account(self) -> tuple[str, ...]:
+        """The whole story in plain sentences, for a report."""
+        return (
+            account.describe_file(self.grid),
+            account.describe_table(self.table),
+            account.describe_class(self.table, self.has_class),
+            *self.notes,
+        )
+
 
 def read_table(source: Source, options: ReadOptions | None = None, monitor: Monitor = SILENT) -> Reading:
-    grid, profiles = survey(source, options or ReadOptions(), monitor)
-    return build_table(grid, profiles, assign_uses(grid, profiles), monitor)
+    grid = load_grid(source, options or ReadOptions(), monitor.part(0, 0.6))
+    return finish(understand(grid, monitor.part(0.6, 1)))
 
 
-def survey(source: Source, options: ReadOptions, monitor: Monitor) -> tuple[Grid, dict[str, Profile]]:
+def load_grid(source: Source, options: ReadOptions, monitor: Monitor) -> Grid:
     options = replace(options, k=1.0 if options.k is None else options.k)
     if not 0 < (options.k or 0) < math.inf:
         raise InputError(f"The factor k must be above 0, not {options.k:g}.")
-    grid = read_grid(source, options, monitor.part(0, 0.6))
-    return grid, profile_columns(grid, monitor.part(0.6, 1))
+    return read_grid(source, options, monitor)
 
 
-def build_table(grid: Grid, profiles: dict[str, Profile], uses: dict[str, Use], monitor: Monitor) -> Reading:
-    groups = _group(profiles, uses)
-    require_table_size(len(grid), sum(role is Role.FEATURE for _, role in groups))
-
-    def join(key: tuple[str, Role]) -> tuple:
-        monitor.check()
-        return join_feature(*key, groups[key], grid.options.k or 1)
-
-    joined = spread(join, list(groups), len(grid) > 5000)
-    notes = [*grid.notes, *_notes(profiles, uses, sum(below for _, below in joined))]
-    labels, classes, class_column = np.full(len(grid), NO_CLASS), tuple[str, ...](), "class"
-    used, texts = np.ones(len(grid), dtype=bool), []
-    for name, use in uses.items():
-        column = grid.columns[name]
-        if use.role is Role.CLASS:
-            class_column = use.feature or name
-            labels, classes, merged = read_labels(column, class_column, grid.tagged)
-            unlabelled = np.count_nonzero(labels == NO_CLASS)
-            notes += merged + [
-                f"Without a class, so classified but not learnt from: {counted(unlabelled, 'row')}."
-            ] * bool(unlabelled)
-        elif name == IN_USE:
-            used = np.asarray(pc.not_equal(pc.utf8_lower(column), "no"))
-        elif use.part is None:
-            monitor.check()
-            texts.append(TextColumn(use.feature or name, np.asarray(column), use.role))
-    numbers = tuple(column for column, _ in joined)
-    table = Table(numbers, tuple(texts), class_column, classes, labels, np.arange(len(grid)), used)
-    return Reading(table, grid, uses, tuple(notes))
+def with_options(grid: Grid, options: ReadOptions) -> Grid:
+    """The grid under other options for the rules. What was found out about its container stays."""
+    found = ("sheet", "encoding", "separator", "decimal", "header_row", "k")
+    return replace(grid, options=replace(options, **{name: getattr(grid.options, name) for name in found}))
 
 
-def _group(profiles: dict[str, Profile], uses: dict[str, Use]) -> dict[tuple[str, Role], dict[Part, Profile]]:
-    for role in (Role.CLASS, Role.ID, Role.GROUP, Role.DEGREE):
-        names = {use.feature or name for name, use in uses.items() if use.role is role}
-        if len(names) > 1:
-            raise InputError(
-                f"Only one column can have the role “{role}”, but these do: {', '.join(sorted(names))}."
-            )
-    groups: dict[tuple[str, Role], dict[Part, Profile]] = defaultdict(dict)
-    for name, use in uses.items():
-        if use.part is not None:
-            parts = groups[use.feature, use.role]
-            if use.part in parts:
-                raise InputError(
-                    f"“{parts[use.part].name}” and “{name}” are both the {use.part} of “{use.feature}”."
-                )
-            parts[use.part] = profiles[name]
-    return groups
+def understand(grid: Grid, monitor: Monitor, expected: Expected | None = None) -> Draft:
+    """Every column with its use. The uses may still not add up to a table, if the user gave some."""
+    answers: list[Note] = []
+    while True:
+        draft = Draft(grid, monitor, expected)
+        apply_rules(draft)
+        if not (grid.options.accept_guesses and draft.questions):
+            draft.notes[:0] = answers
+            return draft
+        # One at a time, because an answer about the layout changes all the other questions.
+        question = draft.questions[0]
+        likeliest, *others = question.choices
+        options = grid.options.updated(likeliest.options)
+        if options == grid.options:
+            raise QuestionError([question])
+        answers.append(Note(question.rule, f"{question.text} Taken as: {likeliest.label}.", tuple(others)))
+        grid = replace(grid, options=options)
 
 
-def _notes(profiles: dict[str, Profile], uses: dict[str, Use], below_limit: int) -> list[str]:
-    reasons = defaultdict(list)
-    for name, use in uses.items():
-        if use.reason:
-            reasons[use.reason].append(name)
-    notes = [
-        f"{', '.join(f'“{name}”' for name in names)}: not learnt from, as {reason}."
-        for reason, names in reasons.items()
-    ]
-    if below_limit:
-        notes.append(
-            f"Below a detection limit, and read as (0, limit/2, limit): {counted(below_limit, 'cell')}."
-        )
-    percent = [
-        name for name, use in uses.items() if use.part is Part.VALUE and profiles[name].cells.percent.any()
-    ]
-    if percent:
-        notes.append(f"Percentages are read as fractions, 12% as 0.12: {', '.join(percent)}.")
-    return notes
+def finish(draft: Draft) -> Reading:
+    stacked = stack_readings(draft)
+    built = build_table(stacked)
+    encoding = draft.options.encoding
+    if not built.table.features and encoding not in (None, "ascii", "utf-8", "utf-8-sig"):
+        raise InputError(f"No column holds numbers. The cause may be the encoding, taken to be {encoding}.")
+    has_class = draft.holder(Role.CLASS) is not None
+    remarks = (
+        *draft.notes,
+        *account.cell_notes(stacked, built),
+        *account.class_notes(built, has_class),
+        *account.left_out_notes(draft),
+    )
+    readings = readings_by_feature(draft.uses)
+    numbers = []
+    for column in built.table.numbers:
+        if column.name in readings:
+            column = replace(column, source=replace(column.source, readings=tuple(readings[column.name])))
+        # A saved table comes back as it was, marks and all.
+        numbers.append(column if draft.grid.tagged else place_censored(column, [Problem.NO_LIMIT]))
+    table = replace(built.table, numbers=tuple(numbers))
+    return Reading(table, draft.grid, draft.uses, remarks, tuple(draft.questions))

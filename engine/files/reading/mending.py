@@ -1,0 +1,114 @@
+"""Numbers that only their column can explain: letters after them, a unit, the other decimal mark."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.core.table import Problem
+from engine.files.reading import vocabulary
+from engine.files.reading.cells import LETTERS, Cells, parse_cells
+from engine.files.reading.names import is_unit, words
+from engine.files.reading.options import Meaning, ReadOptions
+
+_STANDS_FOR = {Meaning.BELOW: "<LOD", Meaning.ABOVE: "over range", Meaning.MISSING: ""}
+_NO_SIGNAL = r"(?i)^(n\.?d\.?|not detected|non-?detect(ed)?|undetect(ed|able)|neg(ative|\.)?|absent)$"
+_FEWEST_MEASURED = 6
+
+
+class Mend(Enum):
+    LETTERS = auto()
+    UNIT = auto()
+    OTHER_MARK = auto()
+
+
+@dataclass(frozen=True)
+class _Parser:
+    decimal: str
+    k: float
+
+    def __call__(self, texts: pa.Array) -> Cells:
+        return parse_cells(texts, self.decimal, self.k)
+
+
+def read_column(
+    name: str, texts: pa.Array, options: ReadOptions, counts_cycles: bool = False
+) -> tuple[Cells, frozenset[Mend]]:
+    """The column's cells, and what had to be done to read them.
+
+    In a column that `counts_cycles` of PCR, “not detected” lies above the range and not under it.
+    """
+    parse = _Parser(options.decimal or ".", options.k or 1)
+    for word, meaning in options.words.items():
+        meant = pc.equal(pc.utf8_lower(texts), word.lower())
+        texts = pc.if_else(meant, _STANDS_FOR[Meaning(meaning)], texts)
+    if counts_cycles:
+        texts = pc.replace_substring_regex(texts, _NO_SIGNAL, _STANDS_FOR[Meaning.ABOVE])
+    cells = parse(texts)
+    unread = cells.problems == Problem.NOT_A_NUMBER
+    if not unread.any() or not _some(texts.filter(unread)[:500], r"^[-+−<>≤≥(]?\s*[.,]?\d|<\s*\d"):
+        return cells, frozenset()
+    if vocabulary.NAMING.issuperset(words(name)):
+        return cells, frozenset()
+    mends = set()
+    for mend, stripped in ((Mend.LETTERS, _without_letters), (Mend.UNIT, _without_unit)):
+        shorter = pc.if_else(unread, stripped(texts, unread), texts)
+        if not shorter.equals(texts) and _are_measurements(shorter):
+            texts = shorter
+            cells = parse(texts)
+            unread = cells.problems == Problem.NOT_A_NUMBER
+            mends.add(mend)
+    if unread.any() and (swapped := _with_one_mark(texts, cells, parse)) is not None:
+        cells = parse(swapped)
+        mends.add(Mend.OTHER_MARK)
+    return cells, frozenset(mends)
+
+
+def _some(texts: pa.Array, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(texts, pattern)).as_py())
+
+
+def _without_letters(texts: pa.Array, _unread: np.ndarray) -> pa.Array:
+    """Significance letters and footnote marks, after the value or after its error."""
+    return pc.replace_substring_regex(texts, rf"([\d)%]) ?(?:{LETTERS})( ?(?:±|\+/?-)|$)", r"\1\2")
+
+
+def _without_unit(texts: pa.Array, unread: np.ndarray) -> pa.Array:
+    """Only where every such cell has the same unit. A mixture of mg and g stays unread."""
+    pattern = r"^(?P<number>.*\d) ?(?P<unit>[^\d\s.,)][^\s]*)$"
+    found = pc.extract_regex(texts.filter(unread), pattern).drop_null()
+    units = found.field("unit").unique().to_pylist()
+    if len(units) != 1 or not is_unit(units[0]):
+        return texts
+    return pc.replace_substring_regex(texts, pattern, r"\1")
+
+
+def _are_measurements(numbers: pa.Array) -> bool:
+    """As against names such as 1a and 1b, or classes such as 24h and 48h."""
+    different = numbers[:2000].unique()
+    if _some(different, r"^[-−<]?\d*[.,]\d+$|±|\+/?-"):
+        return True
+    whole = different.filter(pc.match_substring_regex(different, r"^\d+$"))
+    if len(whole) < max(_FEWEST_MEASURED, 0.6 * min(len(numbers), 50)):
+        return False
+    return bool(
+        np.median(np.diff(np.sort(whole.cast(pa.float64())))) > 1 or np.min(whole.cast(pa.float64())) > 9
+    )
+
+
+def _with_one_mark(texts: pa.Array, cells: Cells, parse: _Parser) -> pa.Array | None:
+    """The texts with the file's decimal mark in place of the other, where cells need that. Else None."""
+    other = "," if parse.decimal == "." else "."
+    has_other = np.asarray(pc.match_substring(texts, other))
+    has_own = np.asarray(pc.match_substring(texts, parse.decimal))
+    readable = has_other & ~has_own & parse_cells(texts, other).is_number
+    needs_other = readable & ~cells.is_number
+    if not needs_other.any():
+        return None
+    reads_both_ways = readable & cells.is_number
+    # One slip of the finger does not turn a column of thousands into decimals.
+    if reads_both_ways.any() and (has_own.any() or 4 * needs_other.sum() < reads_both_ways.sum()):
+        return None
+    return pc.if_else(readable, pc.replace_substring(texts, other, parse.decimal), texts)
