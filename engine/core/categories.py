@@ -32,7 +32,7 @@ def category_column(
     by_spelling = {text: indices.get(_key(text), np.nan) for text in spellings}
     codes = np.array([by_spelling[text] for text in texts], dtype=float)
     problems = np.where(np.isnan(codes), Problem.MISSING, Problem.NONE).astype(np.uint8)
-    unseen = [row for row in np.flatnonzero(problems) if _key(texts[row]) not in _BLANKS]
+    unseen = [row for row in np.flatnonzero(problems).tolist() if _key(texts[row]) not in _BLANKS]
     written = None
     if unseen:
         problems[unseen] = Problem.UNSEEN

@@ -9,6 +9,7 @@ import numpy as np
 from engine.cli.answers import LISTED, Answer
 from engine.cli.inputs import as_arguments, read_options, reading_of, require_not_an_input, with_tolerances
 from engine.core.dataset import counted, describe_cell
+from engine.core.edits import layout
 from engine.core.errors import InputError
 from engine.core.monitor import Monitor
 from engine.core.table import NO_CLASS, NumberColumn, Problem, Role, Table
@@ -67,9 +68,8 @@ def _project(arguments: Namespace, monitor: Monitor) -> tuple[Table, dict[str, A
         raise InputError("A project's table has already been read, so it takes no reading options.")
     project = load_project(arguments.file, monitor)
     table = with_tolerances(project.table, arguments)
-    roles = {column.name: column.role for column in (*table.texts, *table.numbers)} | {
-        table.class_column: Role.CLASS
-    }
+    roles = {column.name: column.role for column in layout(table) if column}
+    roles[table.class_column] = Role.CLASS
     answer = _about(table, has_class=True) | {
         "columns": {name: {"role": role, "part": None, "feature": None} for name, role in roles.items()},
         "notes": project.notes,

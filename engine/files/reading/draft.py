@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from engine.core.arrays import Bools, Floats
 from engine.core.monitor import Monitor
-from engine.core.sources import FeatureSource, Part
+from engine.core.sources import ERROR_PARTS, FeatureSource, Part
 from engine.core.table import Role
 from engine.core.threads import spread
 from engine.files.reading.evidence import Profile, Profiles
@@ -30,6 +30,11 @@ class Expected:
     @property
     def columns(self) -> list[str]:
         return [column for feature in self.sources for column in self.columns_of(feature).values()]
+
+    @property
+    def error_columns(self) -> list[str]:
+        parts = (each for source in self.sources.values() for each in source.columns.items())
+        return [column for part, column in parts if part in ERROR_PARTS]
 
     @property
     def file(self) -> FeatureSource:

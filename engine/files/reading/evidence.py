@@ -121,7 +121,7 @@ class Profile:
 
     @property
     def mostly_repeats(self) -> bool:
-        return self.could_name and np.count_nonzero(self.sizes > 1) > len(self.sizes) / 2
+        return self.could_name and int(np.sum(self.sizes > 1)) > len(self.sizes) / 2
 
     @property
     def could_be_class(self) -> bool:

@@ -112,7 +112,7 @@ def _from_bounds(parts: Parts) -> _Joined:
     from_zero = low.problems == Problem.NO_LIMIT
     lows, highs = np.where(from_zero, 0, low.triangles.low), high.triangles.high
     modes = lead.cells.triangles.mode if Part.VALUE in parts else lows / 2 + highs / 2
-    without_low = {part: column for part, column in parts.items() if part is not Part.LOW}
+    without_low: Parts = {part: column for part, column in parts.items() if part is not Part.LOW}
     problems = np.where(from_zero, _first_problems(lead, without_low), _first_problems(lead, parts))
     joined = _Joined(Triangles(lows, modes, highs), problems, low.below_limit)
     return joined.censored_at(lead.cells.below_limit & (problems != 0), lead.cells.triangles.high)

@@ -114,7 +114,7 @@ class _Head:
             return False
         if self._repeats_below(row, words_only=True):
             return False
-        word_places = np.flatnonzero(self.word[row])
+        word_places = np.flatnonzero(self.word[row]).tolist()
         if any(self._is_heading(self.rows[row][place]) for place in word_places):
             return True
         places = np.flatnonzero(self.number[row])

@@ -124,7 +124,7 @@ class TextColumnRecord(Record, kw_only=True, tag="text", tag_field="kind"):
 
 
 class TableRecord(Record, kw_only=True):
-    """`labels` index `classes`, with −1 for none. `left_out_because` goes by a row's key."""
+    """`labels` index `classes`, with −1 for none. `left_out_because` and `suspects` go by a row's key."""
 
     keys: Integers
     next_key: Count
@@ -135,6 +135,7 @@ class TableRecord(Record, kw_only=True):
     numbers: tuple[NumberColumnRecord, ...]
     texts: tuple[TextColumnRecord, ...]
     left_out_because: dict[Count, str] = msgspec.field(default_factory=dict)
+    suspects: dict[Count, str] = msgspec.field(default_factory=dict)
 
     @classmethod
     def of(cls, table: Table) -> "TableRecord":
@@ -148,6 +149,7 @@ class TableRecord(Record, kw_only=True):
             numbers=tuple(map(NumberColumnRecord.of, table.numbers)),
             texts=tuple(map(TextColumnRecord.of, table.texts)),
             left_out_because={int(key): reason for key, reason in table.row_reasons.items()},
+            suspects={int(key): name for key, name in table.suspects.items()},
         )
 
     def value(self) -> Table:
@@ -164,4 +166,5 @@ class TableRecord(Record, kw_only=True):
             used=self.in_use.shaped(rows),
             next_key=self.next_key,
             row_reasons=self.left_out_because,
+            suspects=self.suspects,
         )

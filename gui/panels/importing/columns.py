@@ -201,8 +201,7 @@ class ColumnList(QWidget):
         self.setLayout(column(row(label("The file's columns", "quiet"), None, self._roles), view, grow=view))
 
     def _selected(self) -> list[int]:
-        ranges = self._view.selectionModel().selection()
-        return sorted({line for each in ranges for line in range(each.top(), each.bottom() + 1)})
+        return sorted({index.row() for index in self._view.selectionModel().selectedIndexes()})
 
     def _edit(self, index: Index) -> None:
         is_selecting = QGuiApplication.keyboardModifiers() != Qt.KeyboardModifier.NoModifier

@@ -1,6 +1,7 @@
 """Columns that hold the uncertainty of another."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -271,7 +272,7 @@ def _as_error(draft: Draft, error: Profile, value: Profile) -> dict[str, Use]:
     }
 
 
-def _ask_about(draft: Draft, pairs: list[tuple[Profile, ...]], why: str, likely: bool) -> None:
+def _ask_about(draft: Draft, pairs: Sequence[tuple[Profile, ...]], why: str, likely: bool) -> None:
     """Whether each (error, value) is a pair. It is read so meanwhile if that is `likely`."""
     names = [error.name for error, _ in pairs]
     joined: dict[str, Use] = {}
@@ -304,7 +305,8 @@ def error_beside_value(draft: Draft) -> None:
             continue
         if not is_bare_error(error.heading) and not _is_unit_only(error) and not _stems_agree(error, value):
             continue
-        if _is_small(error, value, 1.0) or _other_unit(error, value):
+        is_expected = draft.expected is not None and error.name in draft.expected.error_columns
+        if is_expected or _is_small(error, value, 1.0) or _other_unit(error, value):
             _adopt(draft, Pairing(value.name, {Part.VALUE: value.name, Part.ERROR: error.name}))
         elif not _is_seldom_an_error(error):
             doubtful.append((error, value))

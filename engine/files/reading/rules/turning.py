@@ -163,7 +163,9 @@ def _turn(draft: Draft) -> None:
             for place, (line, labels) in enumerate(zip(lines, is_label, strict=True))
         ]
     )
-    hidden_lines = [] if grid.hidden is None else np.flatnonzero(grid.hidden) + len(lead)
+    hidden_lines: list[int] = (
+        [] if grid.hidden is None else (np.flatnonzero(grid.hidden) + len(lead)).tolist()
+    )
     hidden_samples = np.array([name in grid.left_out for name in list(grid.columns)[margin:]])
     columns: dict[str, pa.Array] = {
         name: text_array(line.cells) for name, line in zip(names, lines, strict=True)
