@@ -18,8 +18,8 @@ _SERIES = (*np.polyfit(_NODES, np.expm1(_NODES * np.log(2)) / _NODES, 9).tolist(
 
 
 @compiled
-def fill(left: Floats, right: Floats, down: Ints, across: Ints, power: int, out: Floats) -> None:
-    """out[i, j] = K[down[i], across[j]]."""
+def fill(left: Floats, right: Floats, down: Ints, across: Ints, power: int, out: Floats, lines: Ints) -> None:
+    """out[lines[i], j] = K[down[i], across[j]]."""
     depth = _padded(left.shape[1])
     panel, strip, tile = np.zeros(depth * _WIDTH), np.zeros(_HEIGHT * depth), np.empty(_HEIGHT * _WIDTH)
     for column in range(0, len(across), _WIDTH):
@@ -27,7 +27,7 @@ def fill(left: Floats, right: Floats, down: Ints, across: Ints, power: int, out:
         for row in range(0, len(down), _HEIGHT):
             height = _evaluate(left, down[row : row + _HEIGHT], panel, width, power, strip, tile)
             for i in range(height):
-                source, target = tile[i * _WIDTH :], out[row + i, column:]
+                source, target = tile[i * _WIDTH :], out[lines[row + i], column:]
                 for j in range(width):
                     target[j] = source[j]
 

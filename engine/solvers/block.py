@@ -9,7 +9,7 @@ from engine.core.arrays import Floats, Ints
 from engine.core.compiled import NO_MONITOR, check, compiled, either_way
 from engine.core.monitor import Monitor
 from engine.solvers.dense import cholesky
-from engine.solvers.loops import add_multiple, combine, dot, substitute, total
+from engine.solvers.loops import add_multiple, dot, substitute, total
 from engine.solvers.smo import Dual, optimise_block
 
 SHORT_EFFORT = 40_000_000  # too short to need stopping
@@ -17,7 +17,10 @@ _MOST_PINS = 100
 
 
 def solve_block(kernel: Floats, dual: Dual, tolerance: float, effort: int, monitor: Monitor) -> bool:
-    """Update `dual` in place, and say whether the tolerance was reached within the `effort`."""
+    """Update `dual` in place, and say whether the tolerance was reached within the `effort`.
+
+    The rows' kernel is the top left corner of `kernel`.
+    """
     if solve_short_block(kernel, dual, tolerance, min(effort, SHORT_EFFORT)):
         return True
     return _solve(kernel, dual, tolerance, effort - SHORT_EFFORT, monitor)
@@ -148,7 +151,6 @@ def _move(part: Dual, direction: Floats, lower: Floats) -> int:
 
 @compiled
 def _adopt(kernel: Floats, dual: Dual, free: Ints, beta: Floats) -> None:
-    change = np.zeros(len(dual.beta))
     for place, row in enumerate(free):
-        change[row], dual.beta[row] = beta[place] - dual.beta[row], beta[place]
-    add_multiple(dual.gradient, -1.0, combine(change, kernel))
+        add_multiple(dual.gradient, dual.beta[row] - beta[place], kernel[row])
+        dual.beta[row] = beta[place]

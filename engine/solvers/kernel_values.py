@@ -33,22 +33,20 @@ class Source(NamedTuple):
 
 
 @compiled
-def fill(source: Source, down: Ints, across: Ints, out: Floats) -> None:
-    """out = K[down, across]."""
+def fill(source: Source, down: Ints, across: Ints, out: Floats, lines: Ints) -> None:
+    """out[lines[i], j] = K[down[i], across[j]]."""
     if len(source.table) == 0:
-        kernel_loops.fill(source.left, source.right, down, across, source.power, out)
+        kernel_loops.fill(source.left, source.right, down, across, source.power, out, lines)
         return
     for i in range(len(down)):
-        line = source.table[source.slots[down[i]]]
+        stored, target = source.table[source.slots[down[i]]], out[lines[i]]
         for j in range(len(across)):
-            out[i, j] = line[
-                np.uint64(across[j])
-            ]  # unsigned, so that numba need not allow for negative indices
+            target[j] = stored[np.uint64(across[j])]  # unsigned, so that numba need not allow for negatives
 
 
 @compiled
 def weighted_sums(source: Source, down: Ints, across: Ints, weights: Floats) -> Floats:
-    """K[across, down] @ weights, for weights (down, k) and rising `across`."""
+    """K[across, down] @ weights, for weights (down, k)."""
     if len(source.table) == 0:
         return kernel_loops.weighted_sums(source.left, source.right, down, across, source.power, weights)
     sums, first, last = np.empty((len(across), weights.shape[1])), len(source.slots), 0
@@ -72,25 +70,22 @@ class KernelValues:
         self.too_large = too_large  # rounding would swamp the kernel's values
         self._cost = 20 + source.left.shape[1]
 
-    def block(self, rows: Ints, out: Floats, monitor: Monitor) -> None:
-        """out = K[rows, rows]."""
+    def prepare(self, rows: Ints, monitor: Monitor) -> None:
+        """To be called for rows before their values are asked for."""
 
-        def work(part: slice) -> None:
-            monitor.check()
-            fill(self.source, rows[part], rows, out[part])
-
-        pieces = blocks(len(rows), 64 * int(1 + _PIECE / (64 * self._cost * len(rows))))
-        spread(work, pieces, len(pieces) > 2)
+    def strips_in_piece(self, cells: int) -> int:
+        """How many strips of this many values make one piece of a thread's work."""
+        return int(1 + _PIECE / (self._cost * (cells + 1)))
 
     def times(self, down: Ints, across: Ints, weights: Floats, monitor: Monitor) -> Floats:
-        """K[across, down] @ weights, for weights (down, k). `down` are rows that some block has held."""
+        """K[across, down] @ weights, for weights (down, k). `down` have been prepared."""
 
         def work(part: slice) -> Floats:
             monitor.check()
             return weighted_sums(self.source, down, across[part], weights)
 
         least = 1024 if len(self.source.table) else 128
-        pieces = blocks(len(across), least * int(1 + _PIECE / (least * self._cost * (len(down) + 1))))
+        pieces = blocks(len(across), least * self.strips_in_piece(least * len(down)))
         return np.concatenate(spread(work, pieces or [slice(0)], len(pieces) > 2))
 
 
@@ -103,13 +98,12 @@ class _KeptValues(KernelValues):
         super().__init__(source, _is_too_large(matrix))
         self._matrix, self._filled = matrix, 0
 
-    def block(self, rows: Ints, out: Floats, monitor: Monitor) -> None:
+    def prepare(self, rows: Ints, monitor: Monitor) -> None:
         table, slots = self.source.table, self.source.slots
         new = rows[slots[rows] < 0]
         self._matrix[new, :].dense(table[self._filled : self._filled + len(new)], monitor)
         slots[new] = self._filled + np.arange(len(new))
         self._filled += len(new)
-        super().block(rows, out, monitor)
 
 
 def computed_values(points: Floats, kernel: Kernel) -> KernelValues:

@@ -9,6 +9,7 @@ from engine.core.compiled import compiled, reducing
 from engine.solvers.smo import LARGEST_BLOCK, Dual
 
 _FRESH = 180
+_MOST_FREE = 2800
 
 
 class Standing(NamedTuple):
@@ -71,27 +72,42 @@ def standing(dual: Dual, signs: Floats) -> Standing:
 
 
 @compiled
+def rows_in_doubt(dual: Dual, now: Standing) -> Ints:
+    """All rows but those that are held at a bound by more than the present violation."""
+    rows, size, clear = np.empty(len(dual.beta), np.int64), 0, 0.5 * now.violation + 0.01 * now.spread
+    for t in range(len(rows)):
+        excess = dual.gradient[t] - now.b
+        rows[size] = t
+        size += (dual.beta[t] < dual.high[t]) & (excess > -clear) | (dual.beta[t] > dual.low[t]) & (excess < clear)
+    return rows[:size]
+
+
+@compiled
 def choose_block(dual: Dual, now: Standing, moved: int, seed: int) -> Ints:
     """The free rows, and some that violate on each side. `moved` is how many rows the last block changed."""
     beta, gradient, low, high = dual
-    count, kept = len(beta), min(now.free, LARGEST_BLOCK // 2)
-    most = min(_FRESH + kept // 5 + count // 200, LARGEST_BLOCK // 4 - 1, count // 3)
+    count, kept = len(beta), min(now.free, _MOST_FREE)
+    most = min(_FRESH + kept // 5 + count // 200, (LARGEST_BLOCK - _MOST_FREE) // 2 - 2, count // 3)
     fresh = min(most, 60 + 2 * moved)  # classes that are far apart need only small blocks
-    free, rising, falling = np.empty(count), np.empty(count), np.empty(count)
+    up, down, rising, falling = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
     for t in range(count):
         can_rise, can_fall, excess = beta[t] < high[t], beta[t] > low[t], gradient[t] - now.b
+        up[t] = 2 * now.violation + excess if can_rise & can_fall else 0.0
+        down[t] = 2 * now.violation - excess if can_rise & can_fall else 0.0
         # The worst violators lie side by side, and one step cures them all. Chance spreads the picks.
         chance = _rarely_near_one(t + seed * count)
-        free[t] = abs(excess) + 1e-30 * chance + 1e-300 if can_rise & can_fall else 0.0
         rising[t] = excess * chance if can_rise > can_fall else 0.0
         falling[t] = -excess * chance if can_fall > can_rise else 0.0
-    least_free, least_rising, least_falling = _cut(free, kept), _cut(rising, fresh), _cut(falling, fresh)
+    # Of too many free rows, those at both ends of the gradient's range are taken.
+    each_end = kept if kept == now.free else kept // 2
+    least_up, least_down = _cut(up, each_end), _cut(down, each_end)
+    least_rising, least_falling = _cut(rising, fresh), _cut(falling, fresh)
     top, bottom = _worst_pair(dual)
-    rows, size = np.empty(count + 1, np.int64), 0
+    rows, size = np.empty(count, np.int64), 0
     for t in range(count):
         rows[size] = t
         violates = (rising[t] > least_rising) | (falling[t] > least_falling) | (t == top) | (t == bottom)
-        size += violates | (free[t] > least_free)
+        size += violates | (up[t] > least_up) | (down[t] > least_down)
     return rows[:size]
 
 

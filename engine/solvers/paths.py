@@ -52,7 +52,7 @@ def dual_paths(
         start, stop = batch.starts[task], batch.starts[task + 1]
         rows, signs = batch.rows[start:stop], batch.signs[start:stop]
         kernel, betas = np.empty((len(rows), len(rows))), np.empty((len(rows), len(batch.costs)))
-        fill(source, rows, rows, kernel)
+        fill(source, rows, rows, kernel, np.arange(len(rows)))
         last = at_zero(signs, batch.weights[start:stop])
         for place, cost in enumerate(batch.costs):
             costs = scaled(batch.weights[start:stop], cost)
