@@ -12,9 +12,9 @@ from engine.core.compiled import compiled
 _WIDTH = 128
 _HEIGHT = 16
 _ROUNDER = 1.5 * 2.0**52  # adding it rounds to an integer, which is left in the lowest bits
-# The polynomial that is within 1e-15 of 2^x on [−½, ½], from its highest term down.
-_NODES = np.cos(np.linspace(0, np.pi, 10)) / 2
-_SERIES = (*np.polyfit(_NODES, np.expm1(_NODES * np.log(2)) / _NODES, 9).tolist(), 1.0)
+# The terms of a polynomial that is within 5e-14 of 2^x on [−½, ½], and exact at 0.
+_NODES = np.cos((np.arange(40) + 0.5) * np.pi / 40) / 2
+_SERIES = (1.0, *np.linalg.lstsq(_NODES[:, None] ** np.arange(1, 10), np.exp2(_NODES) - 1)[0].tolist())
 
 
 @compiled
@@ -148,9 +148,12 @@ def _exp2(x: float) -> float:
     x = 0.0 if x > 0.0 else x
     rounded = np.float64(x + _ROUNDER)
     fraction = x - (rounded - _ROUNDER)
-    value = _SERIES[0]
-    for term in range(1, len(_SERIES)):
-        value = value * fraction + _SERIES[term]
+    # Estrin's scheme: its short chains keep more multipliers busy than Horner's one long chain.
+    c, square = _SERIES, fraction * fraction
+    low = (c[0] + c[1] * fraction) + (c[2] + c[3] * fraction) * square
+    middle = (c[4] + c[5] * fraction) + (c[6] + c[7] * fraction) * square
+    fourth = square * square
+    value = low + (middle + (c[8] + c[9] * fraction) * fourth) * fourth
     return value * np.int64((rounded.view(np.int64) + 1023) << 52).view(np.float64)
 
 
