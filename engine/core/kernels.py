@@ -157,7 +157,9 @@ class KernelMatrix:
         from engine.core.kernel_loops import weighted_sums
 
         down, across = np.arange(len(self.right)), np.arange(len(self.left))
-        sums = weighted_sums(self.right, self.left, down, across, self.kernel.power, weights.reshape(len(down), -1))
+        sums = weighted_sums(
+            self.right, self.left, down, across, self.kernel.power, weights.reshape(len(down), -1)
+        )
         return sums.reshape(len(across), *weights.shape[1:])
 
 

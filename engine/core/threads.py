@@ -60,7 +60,9 @@ class _Pool:
             for job in jobs:
                 self.offers.put(job)
             while len(self.helpers) < len(jobs):
-                helper = threading.Thread(target=_help, args=(self.offers,), name="penumbra-block", daemon=True)
+                helper = threading.Thread(
+                    target=_help, args=(self.offers,), name="penumbra-block", daemon=True
+                )
                 helper.start()
                 self.helpers.append(helper)
 

@@ -45,7 +45,9 @@ class _Part(NamedTuple):
         """Take over the solution of a part. Returns how many rows it moved."""
         moved, change, others = _put_back(self.dual, chosen, part.dual)
         if len(moved) and len(others):
-            self.dual.gradient[others] -= values.times(part.rows[moved], self.rows[others], change, monitor)[:, 0]
+            self.dual.gradient[others] -= values.times(part.rows[moved], self.rows[others], change, monitor)[
+                :, 0
+            ]
         return len(moved)
 
 

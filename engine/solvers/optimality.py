@@ -78,7 +78,9 @@ def rows_in_doubt(dual: Dual, now: Standing) -> Ints:
     for t in range(len(rows)):
         excess = dual.gradient[t] - now.b
         rows[size] = t
-        size += (dual.beta[t] < dual.high[t]) & (excess > -clear) | (dual.beta[t] > dual.low[t]) & (excess < clear)
+        size += (dual.beta[t] < dual.high[t]) & (excess > -clear) | (dual.beta[t] > dual.low[t]) & (
+            excess < clear
+        )
     return rows[:size]
 
 

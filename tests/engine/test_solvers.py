@@ -10,6 +10,7 @@ from sklearn.svm import SVC
 from engine.core.errors import CancelledError, InputError
 from engine.core.kernels import Kernel
 from engine.core.monitor import SILENT, Monitor
+from engine.core.triangles import Triangles
 from engine.solvers import feasibility
 from engine.solvers.dense import factorise, gram
 from engine.solvers.neighbours import nearest
@@ -42,8 +43,8 @@ def test_the_three_models_agree_with_libsvm_on_crisp_data(shared, name):
         ("fuzzy", {"membership": "none"}, 1),
         ("biobjective", {}, 0.5),
     ):
-        pair = fit(crisp(points, labels), model, oracle.classes_[1], **options).pairs[0]
-        plane, deviation = pair.rule.boundary, points.std(axis=0)
+        result = fit(crisp(points, labels), model, oracle.classes_[1], confidence=0, **options)
+        pair, plane, deviation = result.pairs[0], result.fitted.plane(0), points.std(axis=0)
         recomputed = primal(
             standardised(points), signs, costs, plane.w * deviation, plane.b + plane.w @ points.mean(axis=0)
         )
@@ -141,7 +142,7 @@ def test_many_classes_agree_with_svc(shared, name, kernel):
         .fit(standardised(points), labels)
         .predict(standardised(points))
     )
-    result = fit(crisp(points, labels), "fuzzy", membership="none", kernel=kernel)
+    result = fit(crisp(points, labels), "fuzzy", membership="none", kernel=kernel, confidence=0)
     assert np.mean(np.array(result.dataset.classes)[result.prediction.lean] == expected) >= 0.995
 
 
@@ -180,15 +181,16 @@ def test_tiled_products_and_factors_equal_plain_ones():
 
 @pytest.mark.parametrize("name", ["rbf", "poly"])
 def test_a_curved_boundary_carries_small_uncertainty_to_first_order(name):
-    result = fit(blobs(40, 2, width=1e-4), "fuzzy", kernel=name)
-    cells, pair = result.cells, result.pairs[0]
+    dataset = blobs(40, 2, width=1e-4)
+    fitted, cells = fit(dataset, "fuzzy", kernel=name, confidence=0).fitted, dataset.cells
+    scores = fitted.scores(cells)
     corners = np.array(
-        [pair.rule.boundary.values(np.where(pick, cells.high, cells.low)) for pick in np.ndindex(2, 2)]
+        [fitted.values(Triangles.crisp(np.where(pick, cells.high, cells.low))) for pick in np.ndindex(2, 2)]
     )
     np.testing.assert_allclose(
-        [pair.scores.low, pair.scores.high], [corners.min(axis=0), corners.max(axis=0)], atol=3e-7
+        [scores.low, scores.high], [corners.min(axis=0), corners.max(axis=0)], atol=3e-7
     )
-    assert (pair.scores.high - pair.scores.low).max() > 1e-4
+    assert (scores.high - scores.low).max() > 1e-4
 
 
 def test_a_linear_programme_that_fails_at_every_tolerance_is_a_message(monkeypatch):
@@ -199,3 +201,24 @@ def test_a_linear_programme_that_fails_at_every_tolerance_is_a_message(monkeypat
     dataset = blobs(20)
     with pytest.raises(InputError, match="could not be computed"):
         feasibility.separate(dataset.cells, 2.0 * dataset.labels - 1, 0.5, SILENT)
+
+
+@pytest.mark.parametrize(
+    "kernel", [Kernel("rbf", 0.2), Kernel("rbf", 300.0), Kernel("poly", 0.2, 1), Kernel("poly", 0.2, 7)]
+)
+@pytest.mark.parametrize("rows", [70, 20_001])  # by numpy, and by the compiled loops
+def test_kernel_sums_and_slopes_equal_the_definition(kernel, rows):
+    random = np.random.default_rng(0)
+    x, z, weights = random.normal(size=(rows, 5)), random.normal(size=(503, 5)), random.normal(size=(503, 3))
+    x[-1] = z[0]
+    some, step = x[-70:], 1e-6 * np.eye(5)[2]
+    expected = reference_kernel(kernel, some, z) @ weights
+    close = {"rtol": 1e-10, "atol": 1e-11 * np.abs(expected).max()}
+    np.testing.assert_allclose(kernel.weighted_sum(x, z, weights)[-70:], expected, **close)
+    np.testing.assert_allclose(kernel.weighted_sum(x, z, weights[:, 0])[-70:], expected[:, 0], **close)
+    values, slopes = kernel.sum_and_slopes(x, z, weights[:, 0])
+    np.testing.assert_allclose(values[-70:], expected[:, 0], **close)
+    rise = (reference_kernel(kernel, some + step, z) - reference_kernel(kernel, some - step, z)) @ weights[
+        :, 0
+    ]
+    np.testing.assert_allclose(slopes[-70:, 2], rise / 2e-6, atol=1e-5 * np.abs(expected).max())
