@@ -114,10 +114,13 @@ class Opener(QObject):
 
         def take(found: tuple[Reading, Origin]) -> None:
             reading, origin = found
+            if reading.questions:
+                self.preview(path, options)
+                return
             self._take(path, reading, origin)
             if options is not None and not document.offers_recovery:
                 review = ("Review the import…", partial(self.preview, path, options))
-                document.say(Message("imported", _summary(reading), "info", (review,)))
+                document.say(Message("imported", " ".join(reading.account), "info", (review,)))
             if then and (changed := then(reading.table)) is not reading.table:
                 document.edit("Give a tolerance", lambda _: changed)
 
@@ -155,12 +158,14 @@ class Opener(QObject):
     def _take(self, source: Source, reading: Reading, origin: Origin) -> None:
         document = self._document
         if isinstance(source, Path):
-            notes = (f"Read from “{source.name}”.", *reading.notes)
+            notes = (f"Read from “{source.name}”.", *reading.account)
             document.open(Project(reading.table, source.stem, notes, origin=origin))
             document.protect(source)
             folders.remember(source)
         else:
-            document.open(Project(reading.table, "Pasted table", reading.notes, origin=origin), modified=True)
+            document.open(
+                Project(reading.table, "Pasted table", reading.account, origin=origin), modified=True
+            )
         document.tab_wanted.emit("Explore")
 
     def example(self, example: Example) -> None:
@@ -194,13 +199,6 @@ class Opener(QObject):
         self._document.say(
             Message("recovery", text, "warning", (("Recover it", recover), ("Discard it", discard)))
         )
-
-
-def _summary(reading: Reading) -> str:
-    first = (
-        f"The class is “{reading.table.class_column}”." if reading.has_class else "No column is the class."
-    )
-    return " ".join([first, *reading.notes])
 
 
 def _last_written(source: Source) -> int | None:

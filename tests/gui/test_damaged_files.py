@@ -60,8 +60,9 @@ def test_a_project_with_a_wrong_type_is_refused_or_sound(user, tmp_path, qtbot, 
                 user.document.open(opened.project)
                 look_at_everything(user)
             except Exception as error:
-                faults.append(f"{done}: {error!r}")
+                raised.append((None, error, None))
         faults += [f"{done}: {error!r}" for _, error, _ in raised[:1]]
+        print(done, faults[-1:] if raised else "")  # for finding the one that crashed
     assert not faults, "\n".join(faults)
 
 
