@@ -104,7 +104,11 @@ def set_labels(table: Table, rows: Ints, labels: Sequence[str]) -> Table:
             classes.append(label)
     require_within(len(classes), MAX_CLASSES, "classes")
     new = [codes[label.strip().casefold()] for label in labels]
-    return replace(table, classes=tuple(classes), labels=_put(table.labels, rows, new))
+    changed = _put(table.labels, rows, new)
+    # A class that was typed by hand is the user's own word, so the row is no longer a suspect.
+    retyped = set(table.keys[changed != table.labels].tolist()) if table.suspects else set()
+    suspects = {key: name for key, name in table.suspects.items() if key not in retyped}
+    return replace(table, classes=tuple(classes), labels=changed, suspects=suspects)
 
 
 def add_class(table: Table, name: str) -> Table:
@@ -122,17 +126,24 @@ def other_class_called(table: Table, code: int, name: str) -> int | None:
 
 def rename_class(table: Table, code: int, name: str) -> Table:
     """Giving a class another's name joins the two."""
-    if (other := other_class_called(table, code, name)) is not None:
-        return delete_class(replace(table, labels=np.where(table.labels == code, other, table.labels)), code)
-    return replace(
-        table, classes=(*table.classes[:code], _new_name(name, (), "class"), *table.classes[code + 1 :])
-    )
+    other = other_class_called(table, code, name)
+    old, new = table.classes[code], _new_name(name, (), "class") if other is None else table.classes[other]
+    suspects = {key: new if was == old else was for key, was in table.suspects.items()}
+    if other is None:
+        return replace(
+            table, classes=(*table.classes[:code], new, *table.classes[code + 1 :]), suspects=suspects
+        )
+    joined = np.where(table.labels == code, other, table.labels)
+    return delete_class(replace(table, labels=joined, suspects=suspects), code)
 
 
 def delete_class(table: Table, code: int) -> Table:
     """Its rows stay, without a class."""
     labels = np.where(table.labels == code, NO_CLASS, table.labels - (table.labels > code))
-    return replace(table, classes=table.classes[:code] + table.classes[code + 1 :], labels=labels)
+    suspects = {key: name for key, name in table.suspects.items() if name != table.classes[code]}
+    return replace(
+        table, classes=table.classes[:code] + table.classes[code + 1 :], labels=labels, suspects=suspects
+    )
 
 
 def set_used(table: Table, rows: Ints, used: bool) -> Table:
