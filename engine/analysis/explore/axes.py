@@ -8,7 +8,7 @@ from engine.core.arrays import Floats, Frozen, Ints
 from engine.core.monitor import Monitor
 from engine.core.threads import blocks
 
-_LARGEST_SIDE = 1000
+_LARGEST_SIDE = 600
 _BLOCK_WORK = 2e8
 _FILL_PASSES = 12
 
