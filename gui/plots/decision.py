@@ -79,6 +79,7 @@ class DecisionPlot(SamplePlot):
         self.box.invertY(view.look is not Look.FEATURES)
         self.box.setMouseEnabled(y=view.look is Look.FEATURES)
         if view.look is Look.FEATURES:
+            self.drop_bands()
             self.label_axes(*(dataset.features[axis] for axis in view.axes))
             for side, axis in zip(("bottom", "left"), view.axes, strict=True):
                 self.name_ticks(side, dataset.sources[axis].categories or None)

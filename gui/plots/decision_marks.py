@@ -61,7 +61,7 @@ def usual_view(result: Result, pair: int | None = None) -> View:
     features = len(result.dataset.features)
     axes = (0, min(1, features - 1))
     scored = result.sample_prediction if pair is None else result.pairs[pair].scores
-    if features == 2 or scored is None:
+    if features == len(result.fitted.recipe.terms) == 2 or scored is None:
         return View(result, pair, Look.FEATURES, axes=axes)
     return View(result, pair, Look.CLASSES if pair is None else Look.SCORE, axes=axes)
 

@@ -56,9 +56,13 @@ class PixelItem(pg.GraphicsObject):
 
 
 class Line(pg.PlotCurveItem):
+    on_paper = True
+
     def paint(self, painter: QPainter, *options: Any) -> None:
         if not is_exporting(self):
             super().paint(painter, *options)
+            return
+        if not self.on_paper:
             return
         to_scene = self.sceneTransform()
         painter.setTransform(to_scene.inverted()[0], True)

@@ -4,16 +4,18 @@ import html
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QHelpEvent
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPen
 from PySide6.QtWidgets import QApplication, QRubberBand, QToolTip
 
 from engine.core.arrays import Floats, Ints
 from gui.plots.cloud import Cloud, Points
 from gui.plots.figure import DragBox, Figure, extent
+from gui.plots.items import PixelItem
 
 NEAR_PIXELS = 12
 MOST_NAMED_BANDS = 30
+_MOST_SORTED = 10_000  # more cover each other in any order
 
 
 def _held(modifier: Qt.KeyboardModifier) -> bool:
@@ -22,9 +24,11 @@ def _held(modifier: Qt.KeyboardModifier) -> bool:
 
 def scattered(values: Floats, bands: Ints) -> Floats:
     """An offset from −0.5 to 0.5 for each value, so that neighbours within a band do not cover each other."""
+    golden_steps = (np.arange(len(values)) * 0.618034 + 0.5) % 1 - 0.5
+    if len(values) > _MOST_SORTED:
+        return golden_steps
     offsets = np.empty(len(values))
-    golden_steps = np.arange(len(values)) * 0.618034 + 0.5
-    offsets[np.lexsort((values, bands))] = golden_steps % 1 - 0.5
+    offsets[np.lexsort((values, bands))] = golden_steps
     return offsets
 
 
@@ -35,6 +39,18 @@ def bands_of(codes: Ints) -> tuple[list[int], Ints]:
     places = np.zeros(present.max(initial=0) + 2, dtype=np.int64)
     places[present] = np.arange(len(present))
     return present.tolist(), places[codes]
+
+
+class _Dividers(PixelItem):
+    """Faint lines between `count` bands."""
+
+    count = 0
+    ink = ""
+
+    def paint_pixels(self, painter: QPainter) -> None:
+        painter.setPen(QPen(QColor(self.ink), 1))
+        for level in self.down(np.arange(1, self.count) - 0.5).round() + 0.5:
+            painter.drawLine(QLineF(self.area.left(), level, self.area.right(), level))
 
 
 class PickingPlot(Figure):
@@ -88,6 +104,8 @@ class SamplePlot(PickingPlot):
         self.cloud = Cloud()
         self.cloud.setZValue(1)
         self.plot.addItem(self.cloud)
+        self._dividers = _Dividers()
+        self.plot.addItem(self._dividers)
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, self.viewport())
         self._corner: QPointF | None = None
         self.box.grab = self._start_box
@@ -95,6 +113,7 @@ class SamplePlot(PickingPlot):
 
     def show_points(self, points: Points, reframe: bool = True) -> None:
         self.cloud.points, self.cloud.colours = points, self.colours
+        self._dividers.ink = self.colours.line
         self.select(self._selection)
         if reframe:
             self.frame(extent(points.x.low, points.x.high), extent(points.y.low, points.y.high))
@@ -119,7 +138,11 @@ class SamplePlot(PickingPlot):
         """Label the upright axis with the bands of `bands_of`, and say how many there are."""
         titles = [names[code] if code >= 0 else "No class" for code in bands_of(codes)[0]]
         self.name_ticks("left", titles if len(titles) <= MOST_NAMED_BANDS else ())
+        self._dividers.count = len(titles) if len(titles) <= MOST_NAMED_BANDS else 0
         return len(titles)
+
+    def drop_bands(self) -> None:
+        self._dividers.count = 0
 
     def _start_box(self, position: QPointF) -> bool:
         self._corner = QPointF(position) if _held(Qt.KeyboardModifier.ShiftModifier) else None

@@ -13,6 +13,7 @@ from gui.plots.legend import class_entries
 from gui.plots.samples import NEAR_PIXELS, PickingPlot
 
 _MOST_POINTS = 40_000
+_MOST_LINES = 200
 _MOST_MEANS = 12
 _MOST_SELECTED = 20
 
@@ -48,7 +49,7 @@ class SpectraPlot(PickingPlot):
 
     def show_spectra(self, spectra: Spectra, y_label: str) -> None:
         self._spectra = spectra
-        count = min(len(spectra.rows), max(_MOST_POINTS // len(spectra.positions), 8))
+        count = min(len(spectra.rows), _MOST_LINES, max(_MOST_POINTS // len(spectra.positions), 8))
         self._drawn = np.linspace(0, len(spectra.rows) - 1, count).round().astype(np.int64)
         self._values = spectra.values(self._drawn)
         self.label_axes("Position in the spectrum", y_label)
@@ -69,6 +70,7 @@ class SpectraPlot(PickingPlot):
         for code, mean in enumerate(means if len(means) <= _MOST_MEANS else ()):
             self.line(spectra.positions, mean, pen(colours.of_class(code), 2), connect="finite")
         self._highlight = self.line([], [], pen(colours.text, 1.5), connect="finite")
+        self._highlight.on_paper = False
         self.select(self._selection)
         self.describe(class_entries(samples.names, samples.codes, colours))
         self.frame(extent(spectra.positions), extent(self._values, means))

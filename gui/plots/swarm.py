@@ -109,8 +109,12 @@ class ParticlePlot(_SearchPlot):
     def draw(self) -> None:
         self.plot.clear()
         particles, colours = self.runs[-1].particles, self.colours
-        trail = particles[max(self.step - 3, 0) : self.step].reshape(-1, 2)
+        # The axis is cut opposite to where the swarm ends, so that it does not gather at both edges.
+        middle = 90 * round(np.angle(np.exp(1j * np.radians(particles[-1, :, 0])).sum(), deg=True) / 90)
+        recent = particles[max(self.step - 3, 0) : self.step + 1].copy()
+        recent[..., 0] = (recent[..., 0] - middle + 180) % 360 + middle - 180
+        trail = recent[:-1].reshape(-1, 2)
         self.dots(trail[:, 0], trail[:, 1], theme.faded(colours.accent, 0.18), 5)
-        self.dots(particles[self.step, :, 0], particles[self.step, :, 1], colours.accent, 7)
+        self.dots(recent[-1, :, 0], recent[-1, :, 1], colours.accent, 7)
         self.describe([Entry("Particles", colours.accent, 0)])
-        self.frame((-180, 180), extent(np.quantile(particles[:50, :, 1], (0.002, 0.998))))
+        self.frame((middle - 180, middle + 180), extent(np.quantile(particles[:50, :, 1], (0.002, 0.998))))
