@@ -182,7 +182,7 @@ def test_a_nul_after_a_class_makes_no_new_class():
     ids=["a filled-up block", "fixed-width fields", "after each line"],
 )
 def test_nul_bytes_as_padding(grid_of, text):
-    with pytest.raises(InputError, match="NUL.*encoding"):
+    with pytest.raises(InputError, match=r"NUL.*encoding"):
         grid_of(text)
     assert rows_of(grid_of(text, encoding="utf-8")) == [["x", "class"], ["1.5", "a"], ["2.5", "b"]]
 
