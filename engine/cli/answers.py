@@ -8,9 +8,16 @@ import numpy as np
 from engine.cli.terminal import escaped
 from engine.core.columns import Sheet, cell_text
 from engine.core.findings import Finding
+from engine.core.parameters import Settings
 
 Answer = tuple[dict[str, Any], list[str]]
 LISTED = 20
+
+
+def options_text(model: str | None, settings: Settings) -> str:
+    options = [f"--model {model}"] if model else []
+    options += [f"--set {name}={value}" for name, value in settings.items()]
+    return " ".join(options)
 
 
 def finding_lines(findings: Sequence[Finding], numbers: np.ndarray) -> list[str]:
@@ -19,9 +26,7 @@ def finding_lines(findings: Sequence[Finding], numbers: np.ndarray) -> list[str]
         rows = ", ".join(map(str, numbers[list(finding.rows)]))
         lines.append(finding.text + (f" Rows: {rows}." if rows else ""))
         for remedy in finding.remedies:
-            options = [f"--model {remedy.model}"] if remedy.model else []
-            options += [f"--set {name}={value}" for name, value in remedy.settings.items()]
-            lines.append(f"  {remedy.label}: {' '.join(options)}")
+            lines.append(f"  {remedy.label}: {options_text(remedy.model, remedy.settings)}")
     return lines
 
 

@@ -99,6 +99,10 @@ def test_the_documented_keys(run):
         (["fit", IRIS, "--set", "C=0"], "C must be"),
         (["fit", IRIS, "--set", "colour=red"], "no setting “colour”"),
         (["fit", IRIS, "--set", "C"], "NAME=VALUE"),
+        (["fit", IRIS, "--model", "auto", "--set", "alpha=0.3"], "no setting “alpha”"),
+        (["fit", IRIS, "--model", "fuzzy", "--set", "model=uncertain"], "disagree"),
+        (["fit", IRIS, "--cost", "7=2"], "no class “7”"),
+        (["fit", IRIS, "--cost", "1=0"], "above 0"),
         (["fit", IRIS, "--positive", "7"], "no class “7”"),
         (["fit", IRIS, "--class-column", "kind"], "no column “kind”"),
         (["fit", IRIS, "--out", IRIS / "folder"], "cannot be made"),
@@ -153,9 +157,7 @@ def test_scores_follow_from_a_kernel_export(run, tmp_path, kernel):
         tmp_path,
     )
     raw, table, names = exact(source), exact(tmp_path / "memberships.csv"), ["x1", "x2", "x3"]
-    x = np.column_stack(
-        [(raw[f"{name}_low"] + 2 * raw[f"{name}_mode"] + raw[f"{name}_high"]) / 4 for name in names]
-    )
+    x = raw[[f"{name}_mode" for name in names]].to_numpy()
     for (positive, negative), lines in exact(tmp_path / "hyperplane.csv").groupby(
         ["positive class", "negative class"]
     ):
@@ -177,7 +179,8 @@ def test_scores_follow_from_a_kernel_export(run, tmp_path, kernel):
 @pytest.mark.parametrize("classes", [2, 3])
 def test_a_saved_model_predicts_the_same_whatever_the_column_order(run, tmp_path, options, classes):
     dataset = unevenly_scaled(classes=classes)
-    run("fit", write_csv(tmp_path / "raw.csv", dataset), *options, "--out", tmp_path)
+    # A training row's chance is held out, so only verdicts by belief must be the same.
+    run("fit", write_csv(tmp_path / "raw.csv", dataset), *options, "--set=confidence=0", "--out", tmp_path)
     run(
         "predict",
         tmp_path / "model.json",
@@ -201,7 +204,8 @@ def test_a_saved_model_predicts_the_same_whatever_the_column_order(run, tmp_path
 
 def test_new_samples_are_read_as_the_training_file_was(run, tmp_path):
     (tmp_path / "t.csv").write_text("x,x_err,y,class\n1,0.1,5,a\n2,0.1,6,a\n8,0.1,5,b\n9,0.1,6.5,b\n")
-    run("fit", tmp_path / "t.csv", "--model", "fuzzy", "--k", "2", "--tolerance", "y=10%", "--out", tmp_path)
+    options = ("--model", "fuzzy", "--set", "confidence=0", "--k", "2", "--tolerance", "y=10%")
+    run("fit", tmp_path / "t.csv", *options, "--out", tmp_path)
     w = exact(tmp_path / "hyperplane.csv").coefficient
 
     def predict(text, *options, status=0):
@@ -262,6 +266,48 @@ def test_the_same_sample_written_two_ways_gets_one_answer(run, tmp_path, trainin
     assert lines[0] == lines[1]
     assert (lines[0][0][1] == 1) == ("SD" not in training)
     assert run("evaluate", tmp_path / "t.csv", "--test", tmp_path / "t.csv", *options)["accuracy"] == 1
+
+
+def test_automatic_is_the_default_and_its_choice_can_be_repeated(run, tmp_path):
+    source = write_csv(tmp_path / "raw.csv", blobs(width=0.5))
+    first = run("fit", source, "--set", "kernel=linear")
+    again = run("fit", source, *(f"--set={name}={value}" for name, value in first["chosen"].items()))
+    assert (again["chosen"], again["model"], again["class_column"]) == (None, first["model"], "class")
+    assert [*again["w"], again["b"]] == pytest.approx([*first["w"], first["b"]])
+    assert run("fit", IRIS, "--set", "w2=0.4")["model"] == "biobjective"
+
+
+def test_a_cost_acts_the_same_in_training_and_on_a_saved_model(run, tmp_path):
+    source = write_csv(tmp_path / "raw.csv", blobs(200, apart=1.5))
+
+    def leans(when_fitting, when_predicting):
+        run("fit", source, "--model", "fuzzy", "--out", tmp_path, *when_fitting)
+        run("predict", tmp_path / "model.json", source, "--out", tmp_path / "p.csv", *when_predicting)
+        return exact(tmp_path / "p.csv")["class"].tolist()
+
+    plain = leans([], [])
+    cost = ["--cost", f"{plain[0]}=10"]
+    assert leans(cost, []) == leans([], cost)
+    assert leans([], cost).count(plain[0]) > plain.count(plain[0])
+
+
+def test_a_project_predicts_with_its_model(run):
+    stored = Path(__file__).parent / "stored" / "version-1"
+    by_project, by_model = (
+        run("predict", stored / name, IRIS) for name in ("flowers.penumbra", "flowers.json")
+    )
+    assert by_project == by_model
+    assert by_project["decided"] > 0
+
+
+def test_fit_writes_all_of_its_files_or_none(run, tmp_path):
+    run("fit", IRIS, "--model", "fuzzy", "--out", tmp_path)
+    assert exact(tmp_path / "importance.csv").feature[0] == "sepal_width"
+    (tmp_path / "importance.csv").unlink()
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    (tmp_path / "importance.csv").mkdir()
+    assert "importance.csv" in run("fit", IRIS, "--model", "uncertain", "--out", tmp_path, status=2)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()} == before
 
 
 def test_people_get_text(capsys):

@@ -1,75 +1,109 @@
 """Train a model."""
 
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
+from engine.analysis.importance.ranking import importance_sheet
 from engine.analysis.sheets.boundary import equation, hyperplane_sheet
 from engine.analysis.sheets.rows import membership_sheet
 from engine.analysis.sheets.summaries import headline
-from engine.cli.answers import LISTED, Answer, finding_lines
-from engine.cli.inputs import (
-    dataset_of,
-    require_not_an_input,
-)
-from engine.cli.requests import request_of
+from engine.cli.answers import LISTED, Answer, finding_lines, options_text
+from engine.cli.inputs import dataset_of, require_not_an_input
+from engine.cli.requests import request_of, with_costs_of
+from engine.core.choice import Choice
 from engine.core.columns import stacked
+from engine.core.dataset import counted
 from engine.core.errors import InputError
 from engine.core.findings import Status
+from engine.core.monitor import Monitor
 from engine.core.results import Result
+from engine.files.disk import all_or_none
 from engine.files.export import write_sheet
 from engine.files.model_file import save_model
 from engine.models.training import train
 
+MODEL, HYPERPLANE, MEMBERSHIPS, IMPORTANCE = (
+    "model.json",
+    "hyperplane.csv",
+    "memberships.csv",
+    "importance.csv",
+)
+_FILES = (MODEL, HYPERPLANE, MEMBERSHIPS, IMPORTANCE)
 
-def run(arguments: Namespace) -> Answer:
-    request = request_of(arguments, arguments.model)
+
+def run(arguments: Namespace, monitor: Monitor) -> Answer:
+    request, folder = request_of(arguments, arguments.model), arguments.out
+    if folder:
+        require_not_an_input(arguments, *(folder / name for name in _FILES))
     dataset, notes = dataset_of(arguments)
-    result = train(dataset, request)
-    numbers, classifier = result.dataset.numbers, result.classifier
+    training_share = 0.8 if folder else 1.0
+    result = train(
+        dataset, with_costs_of(arguments, request, dataset.classes), monitor.part(0, training_share)
+    )
+    lines = [] if arguments.json else _lines(result, notes)
+    if folder and result.status is Status.OK:
+        written = _write(result, folder, monitor.part(training_share, 1))
+        lines.append(f"Wrote {', '.join(written)} in {folder}")
+    return _answer(result, notes), lines
+
+
+def _lines(result: Result, notes: list[str]) -> list[str]:
+    dataset, classifier = result.dataset, result.classifier
+    lines = [
+        f"Status: {result.status} ({result.seconds:.3f} s)",
+        f"Class column “{dataset.class_column}”, from {counted(len(dataset.features), 'feature')}.",
+        *notes,
+    ]
+    if result.choice:
+        chosen = result.choice.chosen
+        lines += [result.choice.summary, f"  To repeat it: {options_text(chosen.model, chosen.settings)}"]
+    lines += finding_lines(result.findings, dataset.numbers)
+    if classifier is None:
+        return lines
+    lines += [headline(result), *classifier.recipe.descriptions()]
+    for pair, fit in enumerate(result.pairs[:LISTED]):
+        sides = f"Positive “{dataset.classes[fit.positive]}”, negative “{dataset.classes[fit.negative]}”"
+        lines.append(f"{sides}: {equation(classifier, pair, typeset=True)}")
+    if len(result.pairs) > LISTED:
+        lines.append(f"… and {counted(len(result.pairs) - LISTED, 'more pair')}. --out writes them all.")
+    return lines
+
+
+def _answer(result: Result, notes: list[str]) -> dict[str, Any]:
+    numbers = result.dataset.numbers
     pairs = [_pair_answer(result, pair) for pair in range(len(result.pairs))]
-    limits = [pair["max_alpha"] for pair in pairs if pair["status"] is Status.INFEASIBLE]
-    answer = {
-        **(pairs[0] if len(pairs) == 1 else {"pairs": pairs}),
-        **({"max_alpha": None if None in limits else min(limits)} if limits else {}),
+    answer: dict[str, Any] = pairs[0] if len(pairs) == 1 else {"pairs": pairs}
+    limits = [fit.max_alpha for fit in result.pairs if fit.status is Status.INFEASIBLE]
+    if limits:
+        answer["max_alpha"] = None if None in limits else min(each for each in limits if each is not None)
+    return answer | {
         "status": result.status,
         "seconds": result.seconds,
-        "features": dataset.features,
+        "model": result.fitted.model,
+        "class_column": result.dataset.class_column,
+        "features": result.dataset.features,
+        "terms": result.fitted.recipe.terms.names,
         "settings": result.settings,
+        "costs": result.decision.costs,
+        **_choice_answer(result.choice),
         "notes": notes,
         "findings": [
             {"code": each.code, "text": each.text, "rows": numbers[list(each.rows)].tolist()}
             for each in result.findings
         ],
     }
-    lines = [
-        f"Status: {result.status} ({result.seconds:.3f} s)",
-        *notes,
-        *finding_lines(result.findings, numbers),
-    ]
-    if classifier is None:
-        return answer, lines
-    if not arguments.json:
-        lines.append(headline(result))
-        for place, pair in enumerate(pairs[:LISTED]):
-            lines.append(
-                f"Positive “{pair['positive']}”, negative “{pair['negative']}”: {equation(classifier, place, typeset=True)}"
-            )
-    if arguments.out:
-        try:
-            arguments.out.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"The folder “{arguments.out}” cannot be made: {error.strerror}.") from error
-        require_not_an_input(arguments, arguments.out / "hyperplane.csv", arguments.out / "memberships.csv")
-        everyone = range(len(result.pairs))
-        sheets = [membership_sheet(result, pair) for pair in everyone]
-        save_model(arguments.out / "model.json", classifier)
-        write_sheet(arguments.out / "hyperplane.csv", hyperplane_sheet(classifier))
-        write_sheet(
-            arguments.out / "memberships.csv",
-            stacked(sheets, "pair", [result.pair_name(pair) for pair in everyone]),
-        )
-        lines.append(f"Wrote model.json, hyperplane.csv and memberships.csv in {arguments.out}")
-    return answer, lines
+
+
+def _choice_answer(choice: Choice | None) -> dict[str, Any]:
+    if choice is None:
+        return {"chosen": None}
+    return {
+        "chosen": {"model": choice.chosen.model, **choice.chosen.settings},
+        "candidates": [
+            {"title": each.title, "loss": each.loss, "errors": each.errors} for each in choice.candidates
+        ],
+    }
 
 
 def _pair_answer(result: Result, pair: int) -> dict[str, Any]:
@@ -88,3 +122,23 @@ def _pair_answer(result: Result, pair: int) -> dict[str, Any]:
         if (plane := result.fitted.plane(pair)) is not None:
             answer |= {"w": plane.w.tolist(), "b": plane.b}
     return answer
+
+
+def _write(result: Result, folder: Path, monitor: Monitor) -> list[str]:
+    """All the files or none, so that the folder never holds parts of two models. Returns their names."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"The folder “{folder}” cannot be made: {error.strerror}.") from error
+    pairs = range(len(result.pairs))
+    memberships = [membership_sheet(result, pair) for pair in pairs]
+    sheets = {
+        HYPERPLANE: hyperplane_sheet(result.fitted),
+        MEMBERSHIPS: stacked(memberships, "pair", [result.pair_name(pair) for pair in pairs]),
+        IMPORTANCE: importance_sheet(result, monitor.part(0, 0.5)),
+    }
+    with all_or_none():
+        save_model(folder / MODEL, result.fitted)
+        for place, (name, sheet) in enumerate(sheets.items()):
+            write_sheet(folder / name, sheet, monitor.part(0.5, 1).share(place, len(sheets)))
+    return [MODEL, *sheets]
