@@ -291,10 +291,12 @@ def test_a_cost_acts_the_same_in_training_and_on_a_saved_model(run, tmp_path):
     assert leans([], cost).count(plain[0]) > plain.count(plain[0])
 
 
-def test_a_project_predicts_with_its_model(run):
+def test_a_project_predicts_with_its_model(run, tmp_path):
+    new = tmp_path / "new.csv"
+    new.write_text(IRIS.read_text().replace("sepal_", "sepal "))
     stored = Path(__file__).parent / "stored" / "version-1"
     by_project, by_model = (
-        run("predict", stored / name, IRIS) for name in ("flowers.penumbra", "flowers.json")
+        run("predict", stored / name, new) for name in ("flowers.penumbra", "flowers.json")
     )
     assert by_project == by_model
     assert by_project["decided"] > 0
