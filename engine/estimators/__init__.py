@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils.validation import check_is_fitted
 
 from engine.estimators.arrays import pack_triangles
 from engine.estimators.base import ClassWeight, Estimator
@@ -30,7 +29,7 @@ class AutoSVC(Estimator):
     @property
     def chosen_(self) -> dict[str, Any]:
         """The named `model` that won, and its settings, as `penumbra fit --json` gives them."""
-        check_is_fitted(self)
+        self._require_fitted()
         assert self._fit.choice is not None
         return {"model": self._fit.choice.chosen.model, **self._fit.choice.chosen.settings}
 

@@ -1,7 +1,7 @@
 """Between scikit-learn's arrays and the engine's values."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,6 +30,17 @@ def unpack_triangles(packed: Floats) -> Triangles:
             "X has a cell whose low, mode and high are out of order. Was it scaled column by column?"
         )
     return Triangles(low, mode, high)
+
+
+def is_plain_table(X: object) -> TypeGuard[Floats]:
+    """Whether scikit-learn's validation would pass it unchanged. That takes longer than a small fit."""
+    if type(X) is not np.ndarray or X.dtype != np.float64 or X.ndim != 2:
+        return False
+    return X.size > 0 and bool(np.isfinite(X).all())
+
+
+def is_plain_labels(y: object, rows: int) -> TypeGuard[NDArray[Any]]:
+    return type(y) is np.ndarray and y.shape == (rows,) and y.dtype.kind in "biuU"
 
 
 def feature_names(columns: Sequence[str], triangles: bool) -> tuple[str, ...]:

@@ -9,9 +9,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, validate_data
 
 from engine.core.arrays import Floats
 from engine.core.classifier import Classifier
@@ -79,8 +80,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
         `degrees` (n,), from 0 to 1, are for `membership="column"`. Rows with the same value in
         `groups` (n,) stay together in the folds that the chances and Automatic's choice come from.
         """
-        points, labels = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(labels)
+        points, labels = self._validated(X, y)
         dataset, classes = self._dataset(points, labels, sample_weight)
         kept = dataset.keys
         if isinstance(name := getattr(y, "name", None), str):
@@ -139,7 +139,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
     @cached_property
     def result_(self) -> Result:
         """The engine's whole result. Its verdicts on the training rows are worked out when first asked for."""
-        check_is_fitted(self)
+        self._require_fitted()
         return assess(self._fit)
 
     @property
@@ -160,9 +160,12 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     @property
     def _classifier(self) -> Classifier:
-        if "_fit" not in vars(self):
-            check_is_fitted(self, "_fit")
+        self._require_fitted()
         return self._fit.fitted
+
+    def _require_fitted(self) -> None:
+        if not hasattr(self, "_fit"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
     def _signs(self) -> Floats:
         """`SVC` scores two classes toward the later one, but each pair of more classes toward the earlier."""
@@ -173,8 +176,21 @@ class Estimator(ClassifierMixin, BaseEstimator):
         if problems := _warnings(self._fit, about_chances=True):
             warnings.warn(problems, stacklevel=3)
 
+    def _validated(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, NDArray[Any]]:
+        if arrays.is_plain_table(X) and arrays.is_plain_labels(y, len(X)):
+            self.n_features_in_ = X.shape[1]
+            self.__dict__.pop("feature_names_in_", None)
+            return X, y
+        points, labels = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(labels)
+        return points, labels
+
     def _cells(self, X: ArrayLike) -> Triangles:
-        check_is_fitted(self, "_fit")
+        """Of new samples."""
+        self._require_fitted()
+        has_names = hasattr(self, "feature_names_in_")
+        if not has_names and arrays.is_plain_table(X) and X.shape[1] == self.n_features_in_:
+            return self._unpacked(X)
         return self._unpacked(validate_data(self, X, dtype=np.float64, reset=False))
 
     def _unpacked(self, points: Floats) -> Triangles:

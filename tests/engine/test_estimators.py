@@ -122,6 +122,15 @@ def test_a_data_frames_names_reach_the_result():
     assert ordinary(triangles=True).fit(packed, labels).result_.dataset.features == ("x",)
 
 
+def test_the_callers_arrays_stay_its_own():
+    points, labels = load_iris(return_X_y=True)
+    fitted = ordinary(kernel="rbf", scale="none").fit(points, labels)
+    before, copy = fitted.decision_function(points), points.copy()
+    points[:] = 0
+    np.testing.assert_array_equal(fitted.decision_function(copy), before)
+    np.testing.assert_array_equal(fitted.result_.dataset.cells.mode, copy)
+
+
 def test_a_new_fit_has_a_new_result():
     points, labels = load_iris(return_X_y=True)
     estimator = ordinary()
