@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
 from engine.models.registry import MODELS
@@ -58,6 +59,7 @@ class Workspace(Panel):
         heading.setMinimumHeight(
             self._pair.sizeHint().height()
         )  # or the tabs jump as the list comes and goes
+        heading.setAlignment(Qt.AlignmentFlag.AlignTop)
         results = column(
             row(heading, self._pair, None, self._about),
             self.tabs,

@@ -78,7 +78,9 @@ def test_on_noise_keeping_the_best_reports_chance(readings):
     for seed in range(3):
         specimens = np.repeat(np.arange(60), readings)
         values = normal(60, 300, seed)[specimens] + 0.1 * normal(len(specimens), 300, seed + 9)
-        selection = keep_the_best(trained(values, specimens % 2, specimens=specimens if readings > 1 else None))
+        selection = keep_the_best(
+            trained(values, specimens % 2, specimens=specimens if readings > 1 else None)
+        )
         assert (selection.beats_guessing, selection.guessing, selection.samples) == (False, 0.5, 60)
         errors.append(selection.errors.mean())
     assert np.mean(errors) == pytest.approx(0.5, abs=0.07)
@@ -92,6 +94,13 @@ def test_a_few_points_of_a_spectrum_are_tried_without_the_rest():
     selection = keep_the_best(result)
     assert selection.order[0] == 25
     assert selection.errors[0] < 0.05
+
+
+def test_a_cost_tuned_on_many_features_does_not_smother_a_few():
+    labels = (np.arange(60) % 3 == 0).astype(int)
+    values = 4 * labels[:, None] + normal(60, 200)
+    result = train(Dataset.of(Triangles.crisp(values), labels, ("a", "b")), Request("auto"))
+    assert keep_the_best(result).errors[1] < 0.1
 
 
 def test_a_class_of_one_row_is_named():

@@ -12,16 +12,18 @@ from engine.core.dataset import Dataset
 from engine.core.errors import InputError
 from engine.core.folds import deal_folds, families, family_counts
 from engine.core.monitor import SILENT, Monitor
-from engine.core.parameters import Settings
+from engine.core.parameters import AUTO, Settings
 from engine.core.results import Request, Result
 from engine.core.specimens import samples_of
 from engine.core.threads import single_blas
 from engine.models.pairwise import Training
 from engine.models.registry import model_named
+from engine.models.settings import kernel_of
 
 MOST_ROWS = 2000
 _SIZES = (1, 2, 3, 4, 6, 8, 12, 20, 30, 50, 100)
 _CLEAR_DEVIATIONS = 3
+_MOST_RAISED_COST = 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,23 +90,29 @@ def keep_the_best(result: Result, monitor: Monitor = SILENT) -> Selection:
 
 
 def changes_for_fewer(result: Result, size: int) -> Settings:
-    """What must change in the result's settings when only `size` of its features are measured.
-
-    A step that mixes a row's cells, such as SNV, needs the cells that are gone. Distances shrink with the
-    number of features, and γ makes up for it.
-    """
-    model, changes = model_named(result.fitted.model), {}
-    if result.fitted.recipe.row_steps:
-        changes = {each.name: each.default for each in model.parameters if each.for_spectra}
-        changes["transform"] = "none"
-    if "gamma" in result.settings:
-        gamma = result.settings["gamma"] * len(result.dataset.features) / size
-        changes["gamma"] = min(float(f"{gamma:.4g}"), model.parameter("gamma").high)
-    return changes
+    """Those of the user's own settings that must change when only `size` features are kept."""
+    given, needed = result.request.settings, _settings_for(result, size)
+    return {
+        name: needed[name]
+        for name in given.keys() & needed.keys()
+        if given[name] != AUTO and needed[name] != result.settings[name]
+    }
 
 
 def _settings_for(result: Result, size: int) -> Settings:
-    return {**result.settings, **changes_for_fewer(result, size)}
+    """The result's settings, for a model of `size` of its features."""
+    model, settings = model_named(result.fitted.model), dict(result.settings)
+    if result.fitted.recipe.row_steps:
+        # A step that mixes a row's cells, such as SNV, needs the cells that are gone.
+        settings |= {each.name: each.default for each in model.parameters if each.for_spectra}
+        settings["transform"] = "none"
+    # Squared distances shrink with the number of features. γ makes up for it, or else a cost that was tuned.
+    shrinkage = len(result.dataset.features) / size
+    if not kernel_of(settings).is_linear:
+        settings["gamma"] = min(settings["gamma"] * shrinkage, model.parameter("gamma").high)
+    elif result.choice is not None and "C" in settings and "C" not in result.request.settings:
+        settings["C"] = max(settings["C"], min(settings["C"] * shrinkage, _MOST_RAISED_COST))
+    return settings
 
 
 def _sampled(result: Result) -> tuple[Dataset, Ints]:

@@ -19,7 +19,6 @@ from engine.core.columns import Column, Sheet
 from engine.core.dataset import counted
 from engine.core.errors import InputError
 from engine.core.monitor import Monitor
-from engine.core.parameters import AUTO
 from engine.core.results import Result
 from engine.core.spectra import spectral_positions
 from engine.core.table import Role, Table
@@ -96,7 +95,9 @@ class RankingPage(Page):
         if calibration is not None and not calibration.is_informative:
             self._note.setText("This model does no better than guessing, so its ranking means nothing.")
         else:
-            self._note.setText("How far each feature moves the score. Features that go together all get credit.")
+            self._note.setText(
+                "How far each feature moves the score. Features that go together all get credit."
+            )
         self.show_waiting("Ranking the features…")
         self.start(lambda monitor: feature_importance(result, monitor), add_folds)
 
@@ -161,7 +162,9 @@ class SelectionPage(Page):
         self._plot.show_curve(sizes, errors, selection.standard_errors, selection.guessing, place)
         fewer = place < len(sizes) - 1
         if not selection.beats_guessing:
-            self._verdict.setText(f"No choice of features does better than guessing ({selection.guessing:.0%} wrong).")
+            self._verdict.setText(
+                f"No choice of features does better than guessing ({selection.guessing:.0%} wrong)."
+            )
         elif fewer:
             self._verdict.setText(
                 f"The best {counted(len(chosen), 'feature')}: {errors[place]:.1%} wrong. "
@@ -170,7 +173,9 @@ class SelectionPage(Page):
         else:
             self._verdict.setText(f"With every feature: {errors[-1]:.1%} wrong.")
         more = ", …" if len(chosen) > _NAMED_FEATURES else ""
-        self._names.setText(", ".join(chosen[:_NAMED_FEATURES]) + more if fewer else "Click a point to choose.")
+        self._names.setText(
+            ", ".join(chosen[:_NAMED_FEATURES]) + more if fewer else "Click a point to choose."
+        )
         self._names.setToolTip(tooltip(", ".join(chosen) if fewer else ""))
         retitle(self._keep, f"Keep these {len(chosen)}" if fewer and len(chosen) > 1 else "Keep only this")
         self._keep.setVisible(fewer)
@@ -191,18 +196,16 @@ class SelectionPage(Page):
             if not chosen <= {each.name for each in table.features}:
                 raise InputError("The features have changed since this was worked out. Run again first.")
             numbers = (
-                replace(each, role=Role.IGNORED) if each.role is Role.FEATURE and each.name not in chosen else each
+                replace(each, role=Role.IGNORED)
+                if each.role is Role.FEATURE and each.name not in chosen
+                else each
                 for each in table.numbers
             )
             return replace(table, numbers=tuple(numbers))
 
         if document.edit(f"Keep the best {counted(len(chosen), 'feature')}", keep):
-            # What the user left to the model is chosen afresh.
-            given, model = result.request.settings, result.request.model
-            changes = changes_for_fewer(result, len(chosen))
-            changes = {name: value for name, value in changes.items() if given.get(name, AUTO) != AUTO}
-            if changes:
-                document.set_settings(changes, model)
+            if changes := changes_for_fewer(result, len(chosen)):
+                document.set_settings(changes, result.request.model)
             fitting.run(document)
 
 
