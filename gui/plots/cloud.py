@@ -178,7 +178,9 @@ class Cloud(PixelItem):
         left, middle, right = (self.across(part).clip(-50, 1e4) for part in (x.low, x.mode, x.high))
         bottom, level, top = (self.down(part).clip(-50, 1e4) for part in (y.low, y.mode, y.high))
         for ends in ((left, level, right, level), (middle, bottom, middle, top)):
-            painter.drawLines([QLineF(*each) for each in np.column_stack(ends).tolist()])
+            lines = [QLineF(*each) for each in np.column_stack(ends).tolist()]
+            # Qt writes a line of no length as a broken path in a PDF.
+            painter.drawLines([line for line in lines if line.length() > 0.1])
 
     def _paint_boxes(
         self, painter: QPainter, xs: tuple[Floats, Floats], ys: tuple[Floats, Floats], fill: QColor
@@ -206,7 +208,9 @@ class Cloud(PixelItem):
             self._stamp(painter, x[own], y[own], (code, self.colours.of_class(code), size, bool(is_hollow)))
         for shape, marked in points.badges.items():
             own = rows[marked[rows]]
-            self._stamp(painter, x[own], y[own], (shape, self.colours.text, badge_radius(shape, radius), False))
+            self._stamp(
+                painter, x[own], y[own], (shape, self.colours.text, badge_radius(shape, radius), False)
+            )
 
     def _stamp(self, painter: QPainter, x: Floats, y: Floats, look: tuple[int, str, float, bool]) -> None:
         """On screen a marker is drawn once and copied. In a file each is its own shape."""

@@ -1,6 +1,7 @@
 """Tracing the front of the current result, and trying its points."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication
@@ -120,7 +121,9 @@ class Exploration:
             return
 
         def work(monitor: Monitor) -> Result:
-            return make(self._training(result, front), front, monitor)
+            preview = make(self._training(result, front), front, monitor)
+            # The costs may have changed since the front was traced.
+            return replace(preview, request=replace(preview.request, costs=result.request.costs))
 
         def done(preview: Result) -> None:
             if self.front is not front:
