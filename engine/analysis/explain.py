@@ -17,6 +17,7 @@ _STEPS = 20
 _NAMED = 3
 _FINER = 4  # a new measurement is asked to be this many times as fine, where no narrowing alone decides
 _TOO_CLOSE = "No finer measurement would decide it: the model itself cannot tell."
+_HARDLY = "Measuring again is unlikely to decide it: it lies where the classes meet."
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,7 @@ def advise(classifier: Classifier, cells: Triangles, prediction: Prediction, mon
     count, reasons = len(cells), prediction.reasons(classifier.decision)
     texts = np.full(count, "", dtype=object)
     texts[reasons == Reason.TOO_CLOSE] = _TOO_CLOSE
+    texts[(reasons == Reason.TOO_CLOSE) & ~np.isnan(prediction.if_exact)] = _HARDLY
     advice = Advice(texts, np.full(count, -1), np.full(count, np.nan), np.full(count, np.nan))
     size = _BLOCK_CELLS // cells.shape[1]
     unlike = np.flatnonzero(reasons == Reason.UNLIKE)

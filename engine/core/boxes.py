@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, Ints
 from engine.core.boundaries import Boundary, Expansion, Plane
 from engine.core.gaussian import standard_draws
 from engine.core.monitor import SILENT, Monitor
@@ -18,7 +18,8 @@ from engine.core.triangles import Triangles, belief_in_lean
 _BLOCK_CELLS = 100_000
 # γ·(the box's radius)², above which a curve can bend inside the box, and above which it can turn round.
 _BENDS, _TURNS = 0.02, 0.25
-_DESCENTS = 3
+_DESCENTS = 5
+_VALLEYS = 4
 _STRIDES = np.array([1.0, 0.4, 0.12])
 _SHRINKS = 5
 _BACK_OFF = 0.995
@@ -68,17 +69,17 @@ class _Search:
         radius = np.maximum(self._below, self._above)
         self._size = curve.kernel.gamma * np.einsum("ij,ij->i", radius, radius)
 
-    def _points(self, rows: np.ndarray, places: Floats) -> Floats:
+    def _points(self, rows: Ints, places: Floats) -> Floats:
         """A place (rows, k, p) runs from −1 at each low, through 0 at the mode, to 1 at each high."""
         below, above = self._below[rows, None], self._above[rows, None]
         return self._mode[rows, None] + places * np.where(places < 0, below, above)
 
-    def _heights(self, rows: np.ndarray, places: Floats) -> Floats:
+    def _heights(self, rows: Ints, places: Floats) -> Floats:
         points = self._points(rows, places)
         values = self._curve.values(points.reshape(-1, points.shape[2]), self._monitor)
         return values.reshape(points.shape[:2]) * self._sides[rows, None]
 
-    def _slopes(self, rows: np.ndarray, places: Floats) -> Floats:
+    def _slopes(self, rows: Ints, places: Floats) -> Floats:
         points = self._points(rows, places[:, None])[:, 0]
         return self._curve.slopes(points, self._monitor) * self._sides[rows, None]
 
@@ -101,7 +102,7 @@ class _Search:
         levels[rows[heights[: len(rows)] <= 0]] *= 0.9
         return lowest, levels
 
-    def _crossing(self, rows: np.ndarray, places: Floats) -> Floats:
+    def _crossing(self, rows: Ints, places: Floats) -> Floats:
         """The share of the way to each place, which is across the boundary, at which that is first met."""
         near, width, height = np.zeros(len(rows)), 1.0, self._start[rows]
         each, steps = np.arange(len(rows)), np.array([0.25, 0.5, 0.75, 1.0])
@@ -115,36 +116,50 @@ class _Search:
             near += width * before
         return near + width * height / np.maximum(height - beyond, 1e-300)
 
-    def _descend(self, rows: np.ndarray, levels: Floats, last: Floats | None = None) -> tuple[Floats, Floats]:
+    def _descend(self, rows: Ints, levels: Floats, last: Floats | None = None) -> tuple[Floats, Floats]:
         """The lowest place found in each row's α-cut at its level, and its height."""
-        places, heights = np.zeros((len(rows), self._mode.shape[1])), self._start[rows]
-
-        def improve(some: np.ndarray, tried: Floats) -> None:
-            found = self._heights(rows[some], tried)
-            best = found.argmin(axis=1)
-            lower = found.min(axis=1) < heights[some]
-            places[some[lower]] = tried[lower, best[lower]]
-            heights[some[lower]] = found[lower, best[lower]]
-
-        each, limits, size = np.arange(len(rows)), levels[:, None, None], self._size[rows] * levels**2
-        improve(each, limits * self._downhill[rows, None])
+        limits, size = levels[:, None, None], self._size[rows] * levels**2
+        starts = limits * self._downhill[rows, None]
         if last is not None:
-            improve(each, last[:, None].clip(-limits, limits))
-        turning = np.flatnonzero(size > _TURNS)
-        for probes in np.split(_probes(places.shape[1]), 4) if len(turning) else ():
-            improve(turning, limits[turning] * probes)
-        # A box that is small against the curve needs more only where the corner is near the boundary.
-        active = np.flatnonzero((size > _BENDS) | (heights < self._start[rows] / 4))
+            starts = np.concatenate([starts, last[:, None].clip(-limits, limits)], axis=1)
+        places, heights = self._best_of(rows, starts)
+        # A box that is small against the curve needs more only where its corner is near the boundary.
+        some = np.flatnonzero((size > _BENDS) | (heights < self._start[rows] / 4))
+        places[some], heights[some] = self._slide(rows[some], levels[some], places[some], heights[some])
+        # Where the curve can turn round, another valley may be deeper.
+        for probes in np.split(_probes(places.shape[1]), _VALLEYS):
+            some = np.flatnonzero((size > _TURNS) & (heights > 0))
+            if not len(some):
+                break
+            found, lows = self._slide(
+                rows[some], levels[some], *self._best_of(rows[some], limits[some] * probes)
+            )
+            lower = lows < heights[some]
+            places[some[lower]], heights[some[lower]] = found[lower], lows[lower]
+        return places, np.minimum(heights, self._start[rows])
+
+    def _best_of(self, rows: Ints, tried: Floats) -> tuple[Floats, Floats]:
+        heights = self._heights(rows, tried)
+        each, best = np.arange(len(rows)), heights.argmin(axis=1)
+        return tried[each, best], heights[each, best]
+
+    def _slide(self, rows: Ints, levels: Floats, places: Floats, heights: Floats) -> tuple[Floats, Floats]:
+        """Toward the corner that the slope points to, for as long as that could reach the boundary."""
+        active = np.arange(len(rows))
         for _ in range(_DESCENTS):
             if not len(active):
                 break
             before, here = heights[active], places[active]
             corner = -np.sign(self._slopes(rows[active], here)) * levels[active, None]
-            improve(active, here[:, None] + _STRIDES[:, None] * (corner - here)[:, None])
-            active = active[heights[active] < before - 1e-3 * np.abs(before)]
+            found, lows = self._best_of(
+                rows[active], here[:, None] + _STRIDES[:, None] * (corner - here)[:, None]
+            )
+            lower = lows < before
+            places[active[lower]], heights[active[lower]] = found[lower], lows[lower]
+            active = active[before - lows > 0.02 * np.abs(before)]
         return places, heights
 
 
 def _probes(features: int) -> Floats:
-    """Places (DRAWS, features) spread over a box, some of them on its faces and corners."""
-    return np.clip(1.15 * np.tanh(0.9 * standard_draws(features)), -1, 1)
+    """Places (DRAWS, features) spread over a box, many of them on its faces and corners."""
+    return np.clip(1.1 * standard_draws(features), -1, 1)

@@ -22,6 +22,7 @@ from engine.core.triangles import Triangles, side_by_side
 from engine.core.voting import Ballot, PairRule, degrees
 
 _BLOCK_CELLS = 1_000_000
+_WORTH_A_TRY = 1 / 3  # the chance of a verdict from which it is untrue that measuring again would not help
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,11 +209,11 @@ class Classifier:
         wide = np.flatnonzero(estimator.excess(prepared.measured, estimator.draw_above).any(axis=1))
         for block in self._blocks(len(wide), DRAWS) if len(wide) else ():
             chances[wide[block]] = drawn(wide[block], whole_error=False).mean(axis=1)
-        # Where the box keeps to one side, the middle one of the draws is about as sure as the estimate.
+        # Where the box keeps to one side, an exact measurement would leave the sample about where it is.
         across = np.flatnonzero((prediction.belief < 1) & ~np.isnan(if_exact))
         for block in self._blocks(len(across), DRAWS) if len(across) else ():
             rows = across[block]
-            probable = np.median(self.sureness(drawn(rows, whole_error=True)), axis=1)
+            probable = np.quantile(self.sureness(drawn(rows, whole_error=True)), 1 - _WORTH_A_TRY, axis=1)
             if_exact[rows] = np.maximum(if_exact[rows], probable)
         sureness = self.sureness(chances, lean)
         return replace(

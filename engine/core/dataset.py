@@ -37,7 +37,8 @@ class Dataset(Frozen):
     `labels` index `classes`, or are `NO_CLASS`. `keys` are the draft table's row keys, and
     `numbers` its row numbers from 1. `choices` records what was done about bad cells.
     Rows with the same code in `specimens` are readings of one sample. `weights` say how much each
-    row counts, where a script gave them.
+    row counts, where a script gave them. `repeats` are those weights without the classes' own: scaling counts
+    each row that often.
     """
 
     cells: Triangles
@@ -54,6 +55,7 @@ class Dataset(Frozen):
     choices: tuple[str, ...] = ()
     specimens: Ints | None = None
     weights: Floats | None = None
+    repeats: Floats | None = None
 
     @classmethod
     def of(cls, cells: Triangles, labels: Ints, classes: tuple[str, ...]) -> "Dataset":
@@ -73,8 +75,8 @@ class Dataset(Frozen):
         return np.bincount(self.labels[self.labels != NO_CLASS], minlength=len(self.classes))
 
     def take(self, rows: Ints | Bools) -> "Dataset":
-        per_row = ("cells", "labels", "keys", "numbers", "ids", "groups", "degrees", "specimens", "weights")
-        parts = {name: getattr(self, name) for name in per_row}
+        per_row = ("cells", "labels", "keys", "numbers", "ids", "groups", "degrees", "specimens")
+        parts = {name: getattr(self, name) for name in (*per_row, "weights", "repeats")}
         return replace(self, **{name: part[rows] for name, part in parts.items() if part is not None})
 
 

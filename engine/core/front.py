@@ -97,4 +97,4 @@ class Pin:
 
     @property
     def name(self) -> str:
-        return f"α = {self.alpha:.3g}, w₂ = {self.w2:.4g}"
+        return f"error weight {self.alpha:.3g}, cost of errors {self.w2 / (1 - self.w2):.4g}"

@@ -58,24 +58,41 @@ class Gaussian(Frozen):
     def of(cls, mean: Floats, root: Floats, diagonal: Floats) -> "Gaussian":
         """With Σ = rootᵀ·root + diag(diagonal), for `root` (m, p)."""
         rows, features = root.shape
-        diagonal = np.maximum(diagonal, _LEAST_VARIANCE)
         if features <= rows:
-            values, vectors = np.linalg.eigh(root.T @ root)
-            loadings = vectors[:, -_MOST_FACTORS:] * np.sqrt(values[-_MOST_FACTORS:].clip(0))
-        else:
-            loadings = root.T @ np.linalg.eigh(root @ root.T)[1][:, -_MOST_FACTORS:]
-        left_over = np.einsum("ij,ij->j", root, root) - np.einsum("ij,ij->i", loadings, loadings)
-        return cls(mean, loadings, diagonal + left_over.clip(0))
+            return cls.of_covariance(mean, root.T @ root, diagonal)
+        loadings = root.T @ np.linalg.eigh(root @ root.T)[1][:, -_MOST_FACTORS:]
+        return cls._with_rest(mean, loadings, np.einsum("ij,ij->j", root, root), diagonal)
+
+    @classmethod
+    def of_covariance(cls, mean: Floats, covariance: Floats, diagonal: Floats) -> "Gaussian":
+        """With Σ = covariance + diag(diagonal)."""
+        values, vectors = np.linalg.eigh(covariance)
+        loadings = vectors[:, -_MOST_FACTORS:] * np.sqrt(values[-_MOST_FACTORS:].clip(0))
+        return cls._with_rest(mean, loadings, np.diag(covariance), diagonal)
+
+    @classmethod
+    def _with_rest(cls, mean: Floats, loadings: Floats, variances: Floats, diagonal: Floats) -> "Gaussian":
+        """What the loadings leave of the variances becomes noise."""
+        rest = variances - np.einsum("ij,ij->i", loadings, loadings)
+        return cls(mean, loadings, np.maximum(diagonal, _LEAST_VARIANCE) + rest.clip(0))
+
+    @cached_property
+    def _inner_root(self) -> Floats:
+        weighted = self.loadings / self.noise[:, None]
+        return np.linalg.cholesky(np.eye(self.loadings.shape[1]) + self.loadings.T @ weighted)
+
+    @property
+    def log_determinant(self) -> float:
+        return float(np.log(self.noise).sum() + 2 * np.log(np.diag(self._inner_root)).sum())
 
     @cached_property
     def _whitening(self) -> Floats:
         """W (p, r), such that Σ⁻¹ = diag(1 / noise) − W·Wᵀ."""
-        weighted = self.loadings / self.noise[:, None]
-        inner = np.eye(self.loadings.shape[1]) + self.loadings.T @ weighted
-        return np.linalg.solve(np.linalg.cholesky(inner), weighted.T).T
+        return np.linalg.solve(self._inner_root, self.loadings.T / self.noise).T
 
     @cached_property
-    def _outer_products(self) -> Floats:
+    def outer_products(self) -> Floats:
+        """Of each feature's loadings with themselves, (p, r²)."""
         return (self.loadings[:, :, None] * self.loadings[:, None, :]).reshape(len(self.loadings), -1)
 
     def row_blocks(self, count: int) -> list[slice]:
@@ -98,15 +115,37 @@ class Gaussian(Frozen):
 
     def posterior(self, points: Floats, errors: Floats) -> Posterior:
         """x̂ = μ + Σ(Σ + V)⁻¹(m − μ) and P = Σ − Σ(Σ + V)⁻¹Σ, with V = diag(errors)."""
-        factors = self.loadings.shape[1]
-        offsets = np.where(np.isinf(errors), 0, points - self.mean)
-        precision = 1 / (self.noise + errors)
-        inner = (precision @ self._outer_products).reshape(-1, factors, factors) + np.eye(factors)
-        covariance = np.linalg.inv(inner)
-        latent = np.einsum("ijk,ik->ij", covariance, (precision * offsets) @ self.loadings)
-        pull = np.where(errors > 0, 1 - self.noise * precision, 0).clip(0)
-        mean = self.mean + offsets - pull * (offsets - latent @ self.loadings.T)
-        return Posterior(mean, pull, self.noise * pull, self.loadings, covariance)
+        seen = _Seen(self, points, errors)
+        covariance = np.linalg.inv(seen.inner)
+        mean = seen.estimate(np.einsum("ijk,ik->ij", covariance, seen.evidence))
+        return Posterior(mean, seen.pull, self.noise * seen.pull, self.loadings, covariance)
+
+    def estimate(self, points: Floats, errors: Floats) -> tuple[Floats, Floats]:
+        """x̂ alone (n, p), and the log likelihood (n,) of what was measured, less a constant."""
+        seen = _Seen(self, points, errors)
+        latent = np.linalg.solve(seen.inner, seen.evidence[:, :, None])[:, :, 0]
+        distances = (seen.precision * seen.offsets**2).sum(axis=1) - (seen.evidence * latent).sum(axis=1)
+        own = np.log(np.where(seen.precision > 0, seen.precision, 1)).sum(axis=1)
+        shared = 2 * np.log(np.einsum("ijj->ij", np.linalg.cholesky(seen.inner))).sum(axis=1)
+        return seen.estimate(latent), (own - shared - distances) / 2
+
+
+class _Seen:
+    """Measured rows, as evidence about a Gaussian's factors. `inner` is their precision given each row."""
+
+    def __init__(self, gaussian: Gaussian, points: Floats, errors: Floats) -> None:
+        self._gaussian, factors = gaussian, gaussian.loadings.shape[1]
+        self.offsets = np.where(np.isinf(errors), 0, points - gaussian.mean)
+        self.precision = 1 / (gaussian.noise + errors)
+        self.inner = (self.precision @ gaussian.outer_products).reshape(-1, factors, factors) + np.eye(
+            factors
+        )
+        self.evidence = (self.precision * self.offsets) @ gaussian.loadings
+        self.pull = np.where(errors > 0, 1 - gaussian.noise * self.precision, 0).clip(0)
+
+    def estimate(self, latent: Floats) -> Floats:
+        gaussian = self._gaussian
+        return gaussian.mean + self.offsets - self.pull * (self.offsets - latent @ gaussian.loadings.T)
 
 
 def shrinkage(offsets: Floats) -> float:

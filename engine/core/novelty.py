@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.core.arrays import Bools, Floats, Frozen, Ints
 from engine.core.gaussian import Gaussian
+from engine.core.population import standardised, standardised_variances
 from engine.core.recipe import Recipe
 from engine.core.triangles import Triangles
 
@@ -17,7 +18,7 @@ class Novelty(Frozen):
     """A sample is unlike any class if one feature lies outside `lowest` to `highest` (in the user's units),
     or if its squared Mahalanobis distance from the class that it leans to is above that class's `limits`.
 
-    `classes` holds a Gaussian for each class, of the recipe's standardised cell terms. It is empty where
+    `classes` holds a Gaussian for each class, of the recipe's `squashed` cell terms. It is empty where
     there were too few samples to set the limits.
     """
 
@@ -36,7 +37,7 @@ class Novelty(Frozen):
         """For the user's `cells`, which the recipe has `measured`."""
         unlike: Bools = np.any(self.gross(cells), axis=1)
         if self.classes:
-            points, errors = standardised(recipe, measured)
+            points, errors = squashed(recipe, measured)
             unlike |= distances(self.classes, points, errors, lean, self.limits) > self.limits[lean]
         return unlike
 
@@ -44,28 +45,35 @@ class Novelty(Frozen):
         """How strange each cell (n, features) is, in standard deviations. A gross one is infinitely so."""
         strange = np.zeros(cells.shape)
         if self.classes:
-            points, errors = standardised(recipe, recipe.measure(cells))
+            points, errors = squashed(recipe, recipe.measure(cells))
             terms = recipe.cell_terms
             for code in np.unique(lean):
                 gaussian, own = self.classes[code], np.flatnonzero(lean == code)
                 for block in gaussian.row_blocks(len(own)):
                     rows = own[block]
-                    sizes = np.abs(gaussian.surprises(gaussian.posterior(points[rows], errors[rows]).mean))
+                    sizes = np.abs(gaussian.surprises(gaussian.estimate(points[rows], errors[rows])[0]))
                     strange[np.ix_(rows, terms.features[terms.measured])] = sizes[:, terms.measured]
         return np.where(self.gross(cells), np.inf, strange)
 
 
-def standardised(recipe: Recipe, measured: Triangles) -> tuple[Floats, Floats]:
+def squashed(recipe: Recipe, measured: Triangles) -> tuple[Floats, Floats]:
     """The terms (n, p) as the class Gaussians take them, and their excess error variances.
 
+    They are standardised and put through asinh, so that a few long tails do not set the limits.
     Categories and spreads are set to 0: a sample's own error bars must not make it strange.
     """
     estimator, own = recipe.estimator, recipe.cell_terms.measured
-    population = estimator.population
-    assert population is not None
-    points = population.standardised(np.where(np.isnan(measured.mode), estimator.ranges.mode, measured.mode))
-    errors = population.variances(estimator.excess(measured, estimator.draw_above))
-    return np.where(own, points, 0), np.where(own, errors, 0)
+    assert estimator.source is not None
+    standard = estimator.source.standard
+    points = (
+        standardised(standard, np.where(np.isnan(measured.mode), estimator.ranges.mode, measured.mode)) * own
+    )
+    if measured.shared:
+        return np.arcsinh(points), np.where(np.isnan(measured.mode) & own, np.inf, 0)
+    errors = np.sqrt(standardised_variances(standard, estimator.excess(measured, estimator.draw_above)))
+    # An error counts as what two of it would do on the way back toward the centre.
+    inward = (np.arcsinh(np.abs(points)) - np.arcsinh(np.abs(points) - 2 * errors)) / 2
+    return np.arcsinh(points), np.where(own, inward**2, 0)
 
 
 def distances(
@@ -82,7 +90,7 @@ def distances(
         doubtful = own[(found[own] > enough[code]) & errors[own].any(axis=1)]
         for block in gaussian.row_blocks(len(doubtful)):
             rows = doubtful[block]
-            estimates = gaussian.posterior(points[rows], errors[rows]).mean
+            estimates = gaussian.estimate(points[rows], errors[rows])[0]
             moved = (points[rows] - estimates) ** 2 / np.maximum(errors[rows], 1e-12)
             found[rows] = gaussian.distances(estimates) + moved.sum(axis=1)
     return found

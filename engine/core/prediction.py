@@ -35,7 +35,7 @@ class Prediction(Frozen):
     `ranks` (n, classes) are the votes, with ties broken. `chances` (n, classes) are free of costs, and
     None without a calibration. `sureness` is what `confidence` is held against: the lean's share of
     cost × chance, or 0 where the model can decide nothing. `if_exact` is the sureness that an exact
-    measurement would probably reach, or NaN where none would help. `unlike` marks samples that are
+    measurement would reach at least one time in three, or NaN where none would help. `unlike` marks samples that are
     unlike every class. `scores` are there for two classes.
     """
 

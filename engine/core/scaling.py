@@ -24,16 +24,17 @@ class Scaling(Frozen):
         return cls(np.zeros(features), np.ones(features))
 
     @classmethod
-    def standard(cls, points: Floats) -> "Scaling":
-        """To mean 0 and standard deviation 1, for points (n, p)."""
+    def standard(cls, points: Floats, repeats: Floats | None = None) -> "Scaling":
+        """To mean 0 and standard deviation 1, for points (n, p) that each count `repeats` (n,) times."""
         columns = np.ascontiguousarray(points.T)
         low, high = columns.min(axis=1), columns.max(axis=1)
         varies = _varies(columns, low, high)
-        centre = columns.mean(axis=1)
+        shares = np.full(len(points), 1 / len(points)) if repeats is None else repeats / repeats.sum()
+        centre = columns.mean(axis=1) if repeats is None else columns @ shares
         # Dividing by the range first keeps the squares of huge and tiny units in range.
         span = np.where(varies, high - low, 1.0)
         columns = (columns - centre[:, None]) / span[:, None]
-        deviation = span * np.sqrt(np.einsum("ij,ij->i", columns, columns) / len(points))
+        deviation = span * np.sqrt(np.square(columns, out=columns) @ shares)
         return cls(centre, np.divide(1.0, deviation, out=np.zeros_like(span), where=varies))
 
     @cached_property

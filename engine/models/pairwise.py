@@ -182,7 +182,9 @@ class Training(Sequence[PairProblem]):
         return Result(self.request, dataset, fitted, fits, findings, time.perf_counter() - self._started)
 
     def _larger_class(self, fit: PairFit) -> PairRule:
-        constant = Plane(np.zeros(self.cells.shape[1]), 1.0 if fit.signs.sum() > 0 else -1.0)
+        weights = self.dataset.weights
+        surplus = fit.signs.sum() if weights is None else fit.signs @ weights[fit.rows]
+        constant = Plane(np.zeros(self.cells.shape[1]), 1.0 if surplus > 0 else -1.0)
         return PairRule(fit.positive, fit.negative, constant, (-1.0, 1.0), has_plane=False)
 
     def _placed(self, finding: Finding, fit: PairFit) -> Finding:

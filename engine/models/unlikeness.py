@@ -6,17 +6,18 @@ from engine.core.arrays import Floats, Ints
 from engine.core.folds import deal_folds
 from engine.core.gaussian import Gaussian, shrinkage
 from engine.core.monitor import Monitor
-from engine.core.novelty import Novelty, distances, standardised
+from engine.core.novelty import Novelty, distances, squashed
 from engine.core.scaling import Scaling
 from engine.core.triangles import Triangles
 from engine.models.pairwise import Training
 
-_FALSE_ALARMS = 0.015
+_FALSE_ALARMS = 0.013
 _FOLDS = 4
+_OWN_SCALE = 0.4
 _CELLS, _LEAST_ROWS = 100_000, 600
 _POOLED_WORTH = 4  # rows: a tiny class borrows the covariance of all
 # A value is gross beyond this many training ranges outside the range: more where tails are long.
-_GROSS, _GROSS_IN_TAILS = 3.0, 20.0
+_GROSS, _GROSS_IN_TAILS = 1.5, 20.0
 
 
 def fit_novelty(training: Training, lean: Ints | None, monitor: Monitor) -> Novelty:
@@ -28,8 +29,11 @@ def fit_novelty(training: Training, lean: Ints | None, monitor: Monitor) -> Nove
     family, classes = training.families[training.samples.first_rows], len(samples.classes)
     rows = _spread_over_classes(samples.labels, family, max(_CELLS // samples.cells.shape[1], _LEAST_ROWS))
     labels, lean = samples.labels[rows], lean[rows]
-    points, errors = standardised(training.recipe, training.recipe.measure(samples.cells[rows]))
-    filled = _filled(training, points, errors)
+    recipe, measured = training.recipe, training.recipe.measure(samples.cells[rows])
+    points, errors = squashed(recipe, measured)
+    filled = points
+    if np.isinf(errors).any():
+        filled = squashed(recipe, Triangles.crisp(recipe.estimator.fill(measured, monitor).mode))[0]
     folds = deal_folds(labels, family[rows], _FOLDS)
     held = np.zeros(len(rows))
     for fold in range(folds.max() + 1):
@@ -51,16 +55,6 @@ def _spread_over_classes(labels: Ints, family: Ints, most: int) -> Ints:
     return order[places < np.repeat(np.maximum(counts * most // len(labels), 50), counts)]
 
 
-def _filled(training: Training, points: Floats, errors: Floats) -> Floats:
-    population, filled = training.recipe.estimator.population, points.copy()
-    assert population is not None
-    blank = np.flatnonzero(np.isinf(errors).any(axis=1))
-    for block in population.gaussian.row_blocks(len(blank)):
-        rows = blank[block]
-        filled[rows] = population.gaussian.posterior(points[rows], errors[rows]).mean
-    return filled
-
-
 def _class_gaussians(points: Floats, labels: Ints, classes: int, monitor: Monitor) -> tuple[Gaussian, ...]:
     members = [points[labels == code] for code in range(classes)]
     means = np.array([own.mean(axis=0) if len(own) else points.mean(axis=0) for own in members])
@@ -70,8 +64,8 @@ def _class_gaussians(points: Floats, labels: Ints, classes: int, monitor: Monito
     gaussians = []
     for mean, own in zip(means, members, strict=True):
         monitor.check()
-        count, total = len(own), len(own) + _POOLED_WORTH
-        sphere = max(shrinkage(own - mean), 1 / total) if count > 2 else 0.5
+        total = len(own) + _POOLED_WORTH
+        sphere = _sphere(own - mean)
         root = np.vstack([own - mean, np.sqrt(_POOLED_WORTH) * pooled.loadings.T]) / np.sqrt(total)
         level = (np.sum((own - mean) ** 2) + _POOLED_WORTH * variances.sum()) / total / points.shape[1]
         diagonal = sphere * level + (1 - sphere) * _POOLED_WORTH / total * pooled.noise
@@ -79,13 +73,21 @@ def _class_gaussians(points: Floats, labels: Ints, classes: int, monitor: Monito
     return tuple(gaussians)
 
 
+def _sphere(offsets: Floats) -> float:
+    """Less than Ledoit and Wolf's share where rows are plenty: thin directions are where strangers show."""
+    rows, features = offsets.shape
+    if rows < 3:
+        return 0.5
+    return max(shrinkage(offsets), 1 / rows) * min(1.0, max(0.3, features / rows))
+
+
 def _medians(held: Floats, lean: Ints, classes: int) -> Floats:
-    """Each class's median distance, drawn toward that of all where it has few samples."""
+    """Each class's median distance, drawn toward that of all: the more so, the fewer its samples."""
     overall = max(float(np.median(held)), 1e-3)
     medians = np.full(classes, overall)
     for code in np.flatnonzero(np.bincount(lean)):
         own = held[lean == code]
-        share = len(own) / (len(own) + _POOLED_WORTH)
+        share = _OWN_SCALE * len(own) / (len(own) + _POOLED_WORTH)
         medians[code] = max(float(np.median(own)), overall / 100) ** share * overall ** (1 - share)
     return medians
 

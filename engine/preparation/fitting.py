@@ -6,9 +6,10 @@ import numpy as np
 
 from engine.core.arrays import Floats
 from engine.core.dataset import Dataset
-from engine.core.estimates import Estimator, Sample, excess_errors, standard_errors
+from engine.core.estimates import Estimator, excess_errors, standard_errors
 from engine.core.monitor import SILENT, Monitor
 from engine.core.parameters import Settings
+from engine.core.population import Sample
 from engine.core.recipe import Recipe, Terms
 from engine.core.scaling import Scaling, column_ranges
 from engine.core.triangles import Triangles
@@ -57,7 +58,7 @@ def fit_recipe(
     if settings["scale"] == "none":
         scaling, cells = Scaling.identity(len(rows.terms)), rows.cells
     else:
-        standard = Scaling.standard(rows.cells.mode)
+        standard = Scaling.standard(rows.cells.mode, dataset.repeats)
         scaling = Scaling(standard.centre, standard.factor * rows.terms.emphasis)
         cells = rows.cells.map(scaling.apply)
     return Recipe(dataset.features, tuple(cell_steps), estimator, tuple(row_steps), scaling), cells

@@ -103,7 +103,7 @@ def test_the_papers_compromise(screening):
     training = Training(screening, Request("biobjective", {"scale": "none"}))
     best, reason = best_compromise(first_shortlist(training, trace_front(training), 0.5))
     assert (best.alpha, best.support_counts) == (1, (6, 6))
-    assert "smallest N⁺ (6)" in reason
+    assert "fewest positive samples (6)" in reason
 
 
 def test_the_compromise_rule_its_ties_and_its_reverse():
