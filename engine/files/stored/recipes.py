@@ -1,13 +1,14 @@
 """The fitted preparation between the user's features and the model's."""
 
 import msgspec
+import numpy as np
 
 from engine.core.estimates import Estimator, Population
 from engine.core.gaussian import Gaussian
 from engine.core.recipe import CellStep, Recipe, Step, StoredStep
 from engine.core.scaling import Scaling
 from engine.files.stored.arrays import ANY, Numbers
-from engine.files.stored.records import Record, Setting, TrianglesRecord, require
+from engine.files.stored.records import Record, Setting, Share, TrianglesRecord, require
 from engine.preparation.registry import restore_step
 
 
@@ -45,8 +46,30 @@ class GaussianRecord(Record, kw_only=True):
 
 
 class PopulationRecord(Record, kw_only=True):
+    """The training rows after `scaling`: as one `gaussian`, and as `clusters` with their `shares`."""
+
     scaling: ScalingRecord
     gaussian: GaussianRecord
+    clusters: tuple[GaussianRecord, ...] = ()
+    shares: tuple[Share, ...] = ()
+
+    @classmethod
+    def of(cls, population: Population) -> "PopulationRecord":
+        return cls(
+            scaling=ScalingRecord.of(population.standard),
+            gaussian=GaussianRecord.of(population.gaussian),
+            clusters=tuple(map(GaussianRecord.of, population.clusters)),
+            shares=tuple(population.shares.tolist()),
+        )
+
+    def value(self, terms: int) -> Population:
+        require(len(self.shares) == len(self.clusters), "a cluster has no share")
+        return Population(
+            standard=self.scaling.value(terms),
+            gaussian=self.gaussian.value(terms),
+            clusters=tuple(cluster.value(terms) for cluster in self.clusters),
+            shares=np.array(self.shares, dtype=float),
+        )
 
 
 class EstimatesRecord(Record, kw_only=True):
@@ -61,26 +84,18 @@ class EstimatesRecord(Record, kw_only=True):
     @classmethod
     def of(cls, estimator: Estimator) -> "EstimatesRecord":
         """The population is stored, and never the training rows that stood in for it."""
-        found, population = estimator.population, None
-        if found is not None:
-            population = PopulationRecord(
-                scaling=ScalingRecord.of(found.standard), gaussian=GaussianRecord.of(found.gaussian)
-            )
+        population = estimator.population
         return cls(
             ranges=TrianglesRecord.of(estimator.ranges),
             coverage=Numbers(estimator.coverage),
             estimate_above=Numbers(estimator.estimate_above),
             draw_above=Numbers(estimator.draw_above),
-            population=population,
+            population=PopulationRecord.of(population) if population else None,
         )
 
     def value(self) -> Estimator:
-        coverage, stored, population = self.coverage.finite(ANY), self.population, None
+        coverage = self.coverage.finite(ANY)
         terms = len(coverage)
-        if stored is not None:
-            population = Population(
-                standard=stored.scaling.value(terms), gaussian=stored.gaussian.value(terms)
-            )
         estimate_above, draw_above = self.estimate_above.shaped(terms), self.draw_above.shaped(terms)
         is_sound = (coverage > 0) & (estimate_above >= 0) & (draw_above >= 0)
         require(is_sound.all(), "a reference error is missing")
@@ -89,7 +104,7 @@ class EstimatesRecord(Record, kw_only=True):
             coverage=coverage,
             estimate_above=estimate_above,
             draw_above=draw_above,
-            source=population,
+            source=self.population.value(terms) if self.population else None,
         )
 
 

@@ -23,6 +23,7 @@ class DatasetRecord(Record, kw_only=True):
     specimens: Integers | None = None
     degrees: Numbers | None = None
     weights: Numbers | None = None
+    repeats: Numbers | None = None
     choices: tuple[str, ...] = ()
 
     @classmethod
@@ -37,6 +38,7 @@ class DatasetRecord(Record, kw_only=True):
             specimens=Integers.optional(dataset.specimens),
             degrees=Numbers.optional(dataset.degrees),
             weights=Numbers.optional(dataset.weights),
+            repeats=Numbers.optional(dataset.repeats),
             choices=dataset.choices,
         )
 
@@ -59,6 +61,7 @@ class DatasetRecord(Record, kw_only=True):
             choices=self.choices,
             specimens=shaped(self.specimens, rows),
             weights=shaped(self.weights, rows),
+            repeats=shaped(self.repeats, rows),
         )
 
 

@@ -33,7 +33,7 @@ class SearchRecord(Record, kw_only=True):
     def value(self) -> Search:
         best = self.best.shaped(ANY)
         steps = len(best)
-        require(steps, "a search has no iterations")
+        require(steps and self.particles.values.size, "a search has no iterations")
         planes = self.planes.shaped(steps, ANY)
         return Search(
             alpha=self.alpha,
@@ -44,5 +44,5 @@ class SearchRecord(Record, kw_only=True):
             violation=self.violation.shaped(steps),
             planes=planes,
             particles=self.particles.shaped(steps, ANY, 2),
-            axes=self.axes.within(0, planes.shape[1] - 1, ANY),
+            axes=self.axes.within(0, planes.shape[1] - 1, 2),
         )
