@@ -20,11 +20,12 @@ from engine.files.disk import write_bytes
 from engine.files.report import render_report
 from gui import theme
 from gui.plots.decision import DecisionPlot, View, usual_axes
-from gui.plots.evaluation import DecidedPlot, RocPlot, TuningPlot
+from gui.plots.evaluation import DecidedPlot, RocPlot
 from gui.plots.figure import Figure
 from gui.plots.front import FrontPlot
 from gui.plots.saving import figure_image, png_bytes
 from gui.plots.swarm import FitnessPlot
+from gui.plots.tuning import TuningPlot
 from gui.state.document import Document, difference
 from gui.widgets import saving
 
@@ -105,9 +106,7 @@ def _figures(project: Project, pair: int, rule: DecisionRule) -> Iterator[tuple[
             project.front, project.shortlist, best_compromise(project.shortlist, project.reversed_rule)[0]
         )
         yield "front", front
-    for kind in (
-        (RocPlot, DecidedPlot)[: 1 + project.evaluations[0].triangular] if project.evaluations else ()
-    ):
+    for kind in (RocPlot, DecidedPlot) if project.evaluations else ():
         plot = _prepared(kind())
         plot.show_evaluations(project.evaluations, rule)
         yield "evaluation", plot

@@ -1,7 +1,8 @@
 """Predictions for rows that a fit did not see."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,12 +12,18 @@ from engine.core.monitor import Monitor
 from engine.core.parameters import Settings
 from engine.core.prediction import Prediction
 from engine.core.results import Result
+from engine.core.specimens import samples_of
 from engine.core.table import NO_CLASS
+from engine.core.threads import single_blas, spread
+from engine.core.triangles import Triangles
 from engine.models.convex import weighted_outcome
 from engine.models.pairs import with_present_classes
 from engine.models.pairwise import Training
 from engine.models.settings import kernel_of
 from engine.solvers.batch import Task, solve_batch
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def labelled(dataset: Dataset) -> Dataset:
@@ -28,22 +35,27 @@ def _codes(result: Result, unseen: Dataset) -> Ints:
     return np.array([unseen.classes.index(name) for name in result.dataset.classes])
 
 
+def _cells(result: Result, unseen: Dataset) -> Triangles:
+    return samples_of(unseen, result.fitted.scatter).dataset.cells
+
+
 def lean_unseen(result: Result, unseen: Dataset, monitor: Monitor) -> Ints:
-    """In the class codes of `unseen`, which may have classes that the fit lacked."""
-    return _codes(result, unseen)[result.fitted.lean(unseen.cells, monitor.quiet())]
+    """For each specimen, in the class codes of `unseen`, which may have classes that the fit lacked."""
+    return _codes(result, unseen)[result.fitted.lean(_cells(result, unseen), monitor.quiet())]
 
 
 def predict_unseen(result: Result, unseen: Dataset, monitor: Monitor) -> Prediction:
-    """In the class codes of `unseen`, which may have classes that the fit lacked."""
-    codes, own = _codes(result, unseen), result.fitted.predict(unseen.cells, monitor.quiet())
+    """For each specimen, in the class codes of `unseen`. Chances that the fit lacks are NaN."""
+    codes, own = _codes(result, unseen), result.fitted.predict(_cells(result, unseen), monitor.quiet())
 
-    def by_class(values: Floats, absent: float) -> Floats:
-        widened = np.full((len(unseen), len(unseen.classes)), absent)
+    def by_class(values: Floats | float, absent: float) -> Floats:
+        widened = np.full((len(own), len(unseen.classes)), absent)
         widened[:, codes] = values
         return widened
 
-    chances = None if own.chances is None else by_class(own.chances, 0.0)
-    return replace(own, lean=codes[own.lean], ranks=by_class(own.ranks, -1.0), chances=chances)
+    chances = by_class(np.nan, np.nan) if own.chances is None else by_class(own.chances, 0.0)
+    # Scores are left out, as each fit turns them toward its own positive class.
+    return replace(own, lean=codes[own.lean], ranks=by_class(own.ranks, -1.0), chances=chances, scores=None)
 
 
 def results_along(training: Training, steps: Sequence[Settings], monitor: Monitor) -> Iterator[Result]:
@@ -66,3 +78,22 @@ def results_along(training: Training, steps: Sequence[Settings], monitor: Monito
                 for weighting, path, task in zip(weightings, solved, tasks, strict=True)
             ]
         )
+
+
+def run_each(
+    work: Callable[[T, Monitor], R], items: Sequence[T], monitor: Monitor, text: str, worthwhile: bool
+) -> list[R]:
+    """`work` on each item, on all cores if that is `worthwhile`, with their progress added up."""
+    done = np.zeros(len(items))
+
+    def run(place: int) -> R:
+        def progress(fraction: float, _text: str = "") -> None:
+            done[place] = fraction
+            monitor.report(float(done.mean()), text)
+
+        found = work(items[place], Monitor(monitor.cancelled, progress))
+        progress(1.0)
+        return found
+
+    with single_blas():
+        return spread(run, range(len(items)), worthwhile)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from engine.analysis.compromise import best_compromise
 from engine.analysis.sheets import boundary, rows, summaries
+from engine.analysis.sheets import evaluations as evaluation_sheets
 from engine.analysis.sheets.verdicts import BELIEF_CAVEAT, DEGREE_CAVEAT, NO, YES
 from engine.core.columns import Sheet
 from engine.core.dataset import counted
@@ -38,12 +39,12 @@ def report_sections(
     sections = [Section("Result", [summaries.headline(result), *findings, BELIEF_CAVEAT], figures("result"))]
     if evaluations:
         texts = [
-            summaries.method_of(evaluations[0], project.tuning),
+            evaluation_sheets.method_of(evaluations[0], project.tuning),
             *(each.text for each in evaluations[0].findings),
         ]
         sheets = [
-            summaries.evaluation_sheet(evaluations, rule),
-            summaries.confusion_sheet(evaluations[0], rule),
+            evaluation_sheets.measures_sheet(evaluations, rule),
+            evaluation_sheets.confusion_sheet(evaluations[0], rule),
         ]
         sections += [Section("Evaluation", texts, sheets=sheets), Section("", figures=figures("evaluation"))]
     else:

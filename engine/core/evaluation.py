@@ -1,11 +1,12 @@
-"""How models did on rows that they had not seen."""
+"""How models did on samples that they had not seen. Figures are worked out from these in `analysis`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
 
-from engine.core.arrays import Floats, Frozen, Ints
+from engine.core.arrays import Bools, Floats, Frozen, Ints, Texts
 from engine.core.decision import DecisionRule
 from engine.core.findings import Finding, Status
 from engine.core.parameters import Settings
@@ -13,11 +14,38 @@ from engine.core.prediction import Prediction
 from engine.core.results import Request
 
 
+class Method(StrEnum):
+    FOLDS = "folds"
+    GROUPS = "groups"
+    TEST_FILE = "test file"
+
+
+@dataclass(frozen=True, eq=False)
+class Permutation(Frozen):
+    """Cross-validated balanced accuracy with the true classes, and with each shuffle of them."""
+
+    observed: float
+    shuffled: Floats
+
+    @property
+    def p_value(self) -> float:
+        """The true classes count as one of the shuffles, so it is never 0."""
+        as_good = int(np.count_nonzero(self.shuffled >= self.observed - 1e-12))
+        return (as_good + 1) / (len(self.shuffled) + 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluation(Frozen):
-    """One held-out `prediction` for each tested row, which has a label, a fold, and a key (if it is
-    a row of the user's own table). `metrics` holds each measure as (all rows, spread across folds).
-    `roc` is (2, points). `tuned` holds the settings that each fold's own tuning chose.
+    """Every array has a line for each tested sample, and all of them again for each further repeat.
+
+    A specimen is one sample, under the key, number and ID of its first reading. `keys` are None for a
+    test file. `folds` count from 0 in each repeat. Lines with one code in `families` are not independent.
+    `suspects` marks samples that were left out or relabelled because a model doubted them: their
+    `labels` are those from before. `prediction.chances` are NaN in a fold that could work out none,
+    and assume equal class shares if the model was `balanced`.
+
+    `decision` is the rule that was asked for at the time. For each fold, `tuned` holds the settings that
+    its own tuning chose, `chosen` what Automatic chose, and `group_names` the group that it tested.
     """
 
     title: str
@@ -30,46 +58,64 @@ class Evaluation(Frozen):
     keys: Ints | None
     prediction: Prediction
     decision: DecisionRule
-    triangular: bool
-    metrics: dict[str, tuple[float, float]]
-    roc: Floats
-    tuned: tuple[Settings, ...]
-    findings: tuple[Finding, ...]
+    method: Method = Method.FOLDS
+    repeats: int = 1
+    numbers: Ints | None = None
+    ids: Texts | None = None
+    families: Ints | None = None
+    suspects: Bools | None = None
+    balanced: bool = False
+    tuned: tuple[Settings, ...] = ()
+    chosen: tuple[str, ...] = ()
+    group_names: tuple[str, ...] = ()
+    permutation: Permutation | None = None
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def sample_count(self) -> int:
+        return len(self.labels) // self.repeats
+
+    @property
+    def right(self) -> Bools:
+        """Whether each line leans to its own class."""
+        return self.prediction.lean == self.labels
+
+    @property
+    def metrics(self) -> dict[str, tuple[float]]:
+        """Until the self-test and the benchmark read `right`."""
+        return {"accuracy": (float(self.right.mean()),)}
 
     def verdicts(self, rule: DecisionRule) -> Ints:
-        """Each row's class, or one past the last class where it is undecided."""
+        """Each line's class, or one past the last class where it is undecided."""
         return np.where(self.prediction.decided(rule), self.prediction.lean, len(self.classes))
 
     def confusion(self, rule: DecisionRule) -> Ints:
-        """True classes down, verdicts across, with undecided last."""
+        """Lines, by true class down and verdict across, with undecided last."""
         width = len(self.classes) + 1
         cells = np.bincount(self.labels * width + self.verdicts(rule), minlength=(width - 1) * width)
         return cells.reshape(-1, width)
-
-    def decided(self, rule: DecisionRule) -> tuple[float, float]:
-        """The shares of all rows that are decided and right, and decided and wrong."""
-        decided, right = self.prediction.decided(rule), self.prediction.lean == self.labels
-        return float(np.mean(decided & right)), float(np.mean(decided & ~right))
-
-    def decided_curve(self) -> tuple[Floats, Floats]:
-        """The share decided, rising, and the accuracy among the decided, as the confidence falls from 1 to 0."""
-        right, wrong = np.array(
-            [self.decided(replace(self.decision, confidence=level)) for level in np.linspace(0.9999, 0, 101)]
-        ).T
-        some = right + wrong > 0
-        return (right + wrong)[some], right[some] / (right + wrong)[some]
 
 
 @dataclass(frozen=True, eq=False)
 class Tuning(Frozen):
     """Cross-validated balanced accuracy over a grid, NaN where there was no usable model.
 
+    `axes` holds each setting's values, and `labels` what to call each axis. Where the first axis sets
+    the SVM's cost, `costs` holds the C of each of its values.
     The best cell flatters itself, having been picked on these very rows: it is not a score to report.
     """
 
     request: Request
     axes: dict[str, tuple[Any, ...]]
     scores: Floats
+    labels: tuple[str, ...]
+    costs: tuple[float, ...] = ()
+
+    @property
+    def ticks(self) -> list[tuple[Any, ...]]:
+        """The values to show along each axis."""
+        first, *others = self.axes.values()
+        return [self.costs or first, *others]
 
     @property
     def best_cell(self) -> tuple[int, ...]:

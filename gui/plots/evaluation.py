@@ -1,21 +1,33 @@
 """Plots of held-out performance."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPen
+from PySide6.QtCore import QPointF, Signal
 
+from engine.core.arrays import Floats
+from engine.core.curves import Reliability, decided_curve, roc_curve
 from engine.core.decision import DecisionRule
-from engine.core.evaluation import Evaluation, Tuning
-from gui.plots.cloud import PixelItem
-from gui.plots.figure import DASH_DOT, DASHED, DOTTED, SOLID, Figure, extent, pen
-from gui.plots.legend import RING, Entry
+from engine.core.evaluation import Evaluation, Permutation
+from gui import theme
+from gui.plots.figure import DASH_DOT, DASHED, DOTTED, SOLID, DragBox, Figure, pen
+from gui.plots.legend import PATCH, RING, Entry
+
+_CLICK_PIXELS = 30
 
 
-class _Comparison(Figure):
+class _Percentages(Figure):
+    """Its view never leaves 0 to 100%, but for the room that a marker on the edge needs."""
+
+    def frame_up_to_all(self, left: float = 0.0, bottom: float = 0.0) -> None:
+        """From these percentages, rounded down to a 5, up to 100."""
+        left, bottom = (5 * np.floor(np.clip(each, 0, 95) / 5) for each in (left, bottom))
+        across, up = 0.03 * (100 - left), 0.03 * (100 - bottom)
+        self.box.setLimits(xMin=-across, xMax=100 + across, yMin=-up, yMax=100 + up)
+        self.frame((left, 100), (bottom, 100))
+
+
+class _Comparison(_Percentages):
     evaluations: Sequence[Evaluation] = ()
     rule = DecisionRule()
 
@@ -23,34 +35,72 @@ class _Comparison(Figure):
         self.evaluations, self.rule = evaluations, rule
         self.redraw()
 
-    def curve(self, place: int, x: Any, y: Any) -> Entry:
-        """The ordinary SVM comes last, in grey."""
-        last = place == len(self.evaluations) - 1
-        colour, style = (
-            (self.colours.muted, DASHED)
-            if last
-            else (self.colours.of_class(place), (SOLID, DASH_DOT, DOTTED)[place % 3])
-        )
-        self.line(x, y, pen(colour, 2, style))
+    def curve(self, place: int, x: Floats, y: Floats) -> Entry:
+        """From shares. The ordinary SVM comes last, in grey."""
+        colour, style = self.colours.of_class(place), (SOLID, DASH_DOT, DOTTED)[place % 3]
+        if place == len(self.evaluations) - 1:
+            colour, style = self.colours.muted, DASHED
+        self.line(100 * x, 100 * y, pen(colour, 2, style))
         return Entry(self.evaluations[place].title, colour, line=style)
 
 
 class RocPlot(_Comparison):
+    """`point_clicked` gives the sensitivity and the specificity, as shares, of a click near the first curve."""
+
+    point_clicked = Signal(float, float)
+
     def __init__(self) -> None:
-        super().__init__("ROC curve")
-        self.label_axes("1 − specificity", "Sensitivity")
+        box = DragBox()
+        super().__init__("ROC curve", box)
+        self.label_axes("100 − specificity (%)", "Sensitivity (%)")
+        box.clicked.connect(self._click)
 
     def draw(self) -> None:
         self.plot.clear()
-        self.line([0, 1], [0, 1], pen(self.colours.line))
-        self.describe([self.curve(place, *_corners(each.roc)) for place, each in enumerate(self.evaluations)])
-        self.box.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
+        self.line([0, 100], [0, 100], pen(self.colours.line))
+        entries = [
+            self.curve(place, *_corners(*roc_curve(each))) for place, each in enumerate(self.evaluations)
+        ]
+        if self.evaluations and len(self.evaluations[0].classes) == 2:
+            entries += self._mark_boundary(self.evaluations[0])
+        elif self.evaluations:
+            entries.append(Entry("Mean of each class against the rest", caption=True))
+        self.describe(entries)
+        self.frame_up_to_all()
+
+    def _mark_boundary(self, evaluation: Evaluation) -> list[Entry]:
+        called, members = (
+            evaluation.prediction.lean == evaluation.positive,
+            evaluation.labels == evaluation.positive,
+        )
+        if members.all() or not members.any():
+            return []
+        self.dots(
+            [100 * called[~members].mean()],
+            [100 * called[members].mean()],
+            self.colours.text,
+            12,
+            hollow=True,
+        )
+        return [Entry("Operating point", self.colours.text, RING)]
+
+    def _click(self, position: QPointF, _double: bool) -> None:
+        x, y = roc_curve(self.evaluations[0]) if self.evaluations else ((), ())
+        if not len(x):
+            return
+        # Steps are long on a small table, so the curve is filled in before the distance to it is taken.
+        along = np.linspace(0, 2, 2000)
+        x, y = (100 * np.interp(along, np.add(x, y), each) for each in (x, y))
+        distances = self.pixel_distances(x, y, position)
+        if distances.min() <= _CLICK_PIXELS**2:
+            self.point_clicked.emit(y[distances.argmin()] / 100, 1 - x[distances.argmin()] / 100)
 
 
-def _corners(curve: np.ndarray) -> np.ndarray:
-    """Without the points inside level stretches, where they would only break up the dashes."""
-    rises = np.diff(curve[1], prepend=-1, append=2) != 0
-    return curve[:, rises[:-1] | rises[1:]]
+def _corners(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Without the points inside level or upright stretches, where they would only break up the dashes."""
+    kept = np.ones(len(x), dtype=bool)
+    kept[1:-1] = (x[2:] != x[:-2]) & (y[2:] != y[:-2])
+    return x[kept], y[kept]
 
 
 class DecidedPlot(_Comparison):
@@ -60,80 +110,75 @@ class DecidedPlot(_Comparison):
 
     def draw(self) -> None:
         self.plot.clear()
-        curves = [100 * np.array(each.decided_curve()) for each in self.evaluations]
-        entries = [self.curve(place, *curve) for place, curve in enumerate(curves)]
-        for each, entry in zip(self.evaluations, entries, strict=True):
-            right, wrong = each.decided(self.rule)
-            if right + wrong:
-                self.dots(
-                    [100 * (right + wrong)], [100 * right / (right + wrong)], entry.colour, 10, hollow=True
-                )
-        self.describe([*entries, Entry(f"Confidence {self.rule.confidence:g}", self.colours.text, RING)])
-        self.frame(extent(*(curve[0] for curve in curves)), extent(*(curve[1] for curve in curves)))
-
-
-class _Tiles(PixelItem):
-    def __init__(self, scores: np.ndarray, ink: str) -> None:
-        super().__init__()
-        self._scores, self._ink = scores, ink
-
-    def paint_pixels(self, painter: QPainter) -> None:
-        scores = self._scores
-        if np.isnan(scores).all():
-            return
-        best = np.nanmax(scores)
-        worst = max(np.nanmin(scores), best - 0.15)
-        x, y = (
-            self.across(np.arange(len(scores) + 1) - 0.5).tolist(),
-            self.down(np.arange(scores.shape[1] + 1) - 0.5).tolist(),
+        entries, lowest = [], 1.0
+        for place, evaluation in enumerate(self.evaluations):
+            shares, right = decided_curve(evaluation, self.rule)
+            entries.append(self.curve(place, shares, right))
+            # One early mistake among the first few samples must not squash the rest of the curve.
+            lowest = min(lowest, right[shares >= 0.05].min(initial=1))
+            decided = evaluation.prediction.decided(self.rule)
+            if decided.any():
+                x, y = decided.mean(), evaluation.right[decided].mean()
+                self.dots([100 * x], [100 * y], entries[-1].colour, 10, hollow=True)
+                lowest = min(lowest, y)
+        self.describe(
+            [*entries, Entry(f"At confidence {100 * self.rule.confidence:g}%", self.colours.text, RING)]
         )
-        font, shades = QFont(painter.font()), pg.colormap.get("viridis")
-        font.setPixelSize(10)
-        painter.setFont(font)
-        for (i, j), score in np.ndenumerate(scores):
-            if not np.isnan(score):
-                tile = QRectF(x[i], y[j + 1], x[i + 1] - x[i], y[j] - y[j + 1]).adjusted(0.5, 0.5, -0.5, -0.5)
-                level = float(np.clip((score - worst) / (best - worst), 0, 1)) if best > worst else 1.0
-                painter.fillRect(tile, shades.mapToQColor(level))
-                painter.setPen(QColor("black" if level > 0.55 else "white"))
-                painter.drawText(
-                    tile, Qt.AlignmentFlag.AlignCenter, f"{100 * score:.{int(tile.width() > 27)}f}"
-                )
-        i, j = divmod(int(np.nanargmax(scores.round(12))), scores.shape[1])
-        painter.setPen(QPen(QColor(self._ink), 2.5))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawRect(QRectF(x[i], y[j + 1], x[i + 1] - x[i], y[j] - y[j + 1]))
+        self.frame_up_to_all(bottom=100 * lowest)
 
 
-class TuningPlot(Figure):
+class ReliabilityPlot(_Percentages):
     def __init__(self) -> None:
-        super().__init__("Tuning heat map")
-        self._tuning: Tuning | None = None
-        self.box.setMouseEnabled(False, False)
+        super().__init__("Reliability plot")
+        self._shown: tuple[Evaluation, Reliability] | None = None
+        self.label_axes("Chance that was given (%)", "Right (%)")
 
-    def show_tuning(self, tuning: Tuning) -> None:
-        self._tuning = tuning
+    def show_reliability(self, evaluation: Evaluation, bands: Reliability | None) -> None:
+        self._shown = None if bands is None else (evaluation, bands)
         self.redraw()
 
     def draw(self) -> None:
         self.plot.clear()
-        tuning = self._tuning
-        if tuning is None:
+        if self._shown is None:
             return
-        names, scores, remark = [*tuning.axes, ""], tuning.scores, "Balanced accuracy (%), best outlined"
-        if scores.ndim == 3:
-            layer = 0 if np.isnan(scores).all() else tuning.best_cell[2]
-            scores, remark = scores[:, :, layer], f"{remark}; {tuning.axes[names[2]][layer]}"
-        scores = scores.reshape(len(scores), -1)
-        self.plot.addItem(_Tiles(scores, self.colours.error))
-        for side, name in zip(("bottom", "left"), names, strict=False):
-            values = [value / (1 - value) if name == "w2" else value for value in tuning.axes.get(name, ())]
-            ticks = [
-                (place, value if isinstance(value, str) else f"{float(f'{value:.2g}'):g}")
-                for place, value in enumerate(values)
+        (evaluation, bands), colour = self._shown, self.colours.of_class(0)
+        self.line([0, 100], [0, 100], pen(self.colours.muted, 1, DASHED))
+        ends = 100 * np.column_stack([bands.low, bands.high]).ravel()
+        self.line(100 * np.repeat(bands.chance, 2), ends, pen(colour, 1.5), connect="pairs")
+        self.dots(100 * bands.chance, 100 * bands.right, colour, 9)
+        caption = "Bars are 95% intervals" + (
+            ", with the classes weighted equally" if evaluation.balanced else ""
+        )
+        self.describe(
+            [
+                Entry(evaluation.title, colour, 0),
+                Entry("As promised", self.colours.muted, line=DASHED),
+                Entry(caption, caption=True),
             ]
-            self.plot.getAxis(side).setTicks([ticks[:: 1 + len(ticks) // 9]])
-        symbols = {"w2": "C = w₂/w₁", "gamma": "γ", "alpha": "Training α"}
-        self.label_axes(*(symbols.get(name, name) for name in names[:2]))
-        self.describe([Entry(remark)])
-        self.frame((-0.3, len(scores) - 0.7), (-0.5, scores.shape[1] - 0.5))
+        )
+        left = min(100 * bands.chance.min(), 50)
+        self.frame_up_to_all(left, min(left, ends.min()))
+
+
+class ShuffledPlot(Figure):
+    def __init__(self) -> None:
+        super().__init__("Permutation test")
+        self._test: Permutation | None = None
+        self.label_axes("Balanced accuracy (%)", "Shuffles")
+        self.box.setLimits(xMin=-2, xMax=102, yMin=0)
+
+    def show_test(self, test: Permutation) -> None:
+        self._test = test
+        self.redraw()
+
+    def draw(self) -> None:
+        self.plot.clear()
+        if self._test is None:
+            return
+        muted, colour = self.colours.muted, self.colours.of_class(0)
+        counts, edges = np.histogram(100 * self._test.shuffled, bins=50, range=(0, 100))
+        steps = np.repeat(counts, 2).astype(float)
+        self.band(np.repeat(edges, 2)[1:-1], np.zeros(len(steps)), steps, theme.faded(muted, 0.35))
+        self.line([100 * self._test.observed] * 2, [0, counts.max()], pen(colour, 2))
+        self.describe([Entry("Shuffled classes", muted, PATCH), Entry("True classes", colour, line=SOLID)])
+        self.frame((0, 100), (0, counts.max()))

@@ -83,7 +83,7 @@ def test_a_project_of_version_1_opens_whole(path, tmp_path):
     assert_each_same(new.searches, old.searches, "alpha best planes particles")
     assert_each_same(new.shortlist, old.shortlist, "alpha w2 error slack wrong pair")
     assert_each_same(
-        new.evaluations, old.evaluations, "title labels folds metrics roc tuned prediction.belief"
+        new.evaluations, old.evaluations, "title labels folds tuned prediction.belief prediction.ranks"
     )
     if old.front:
         assert_same(new.front, old.front, "pair gap keys weights validated")

@@ -1,20 +1,19 @@
-"""Tables that sum up a fit, a front, a search or an evaluation."""
+"""Tables that sum up a fit, a front or a search."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from engine.analysis.metrics import METRICS
+from engine.analysis.sheets.evaluations import figures_sheet
 from engine.core.columns import Column, Sheet, cell_text, sheet_of, stacked
 from engine.core.dataset import counted
-from engine.core.decision import DecisionRule
-from engine.core.evaluation import Evaluation, Tuning
-from engine.core.findings import Status
 from engine.core.front import Front, Pin
-from engine.core.prediction import UNDECIDED
 from engine.core.results import Result
 from engine.core.search import Search
 from engine.models.registry import model_named
+
+evaluation_sheet = figures_sheet  # until the window's exports use `evaluations.EXPORTS`
 
 
 def headline(result: Result) -> str:
@@ -79,12 +78,25 @@ def _width(norm_squared: float) -> float:
     return 2 / norm_squared**0.5 if norm_squared else np.nan
 
 
+_SHORTLIST = {
+    "error weight": "How much every sample's error counts (α).",
+    "fewer errors": "Toward 1 means fewer training errors, and toward 0 a wider margin (w₂).",
+    "positive SVs": "Support vectors: the positive samples that the boundary rests on (N⁺).",
+    "negative SVs": "Support vectors: the negative samples that the boundary rests on (N⁻).",
+    "margin": "The width of the margin.",
+    "total error": "How far the training samples reach into the margin, added up (Σξ).",
+    "wrong": "Training samples on the wrong side.",
+    "best": "The best compromise.",
+}
+
+
 def shortlist_sheet(pins: Sequence[Pin], best: Pin | None) -> Sheet:
     lines = [
         (pin.alpha, pin.w2, *pin.support_counts, _width(pin.norm_squared), pin.slack, pin.wrong, pin == best)
         for pin in pins
     ]
-    return sheet_of("Shortlist", ("α", "w₂", "N⁺", "N⁻", "margin", "Σξ", "wrong", "best"), lines)
+    columns = sheet_of("Shortlist", list(_SHORTLIST), lines).columns
+    return Sheet("Shortlist", tuple(replace(column, help=_SHORTLIST[column.name]) for column in columns))
 
 
 def search_sheet(searches: Sequence[Search], features: Sequence[str]) -> Sheet:
@@ -108,53 +120,3 @@ def search_sheet(searches: Sequence[Search], features: Sequence[str]) -> Sheet:
         for search in searches
     ]
     return stacked(sheets, "run", [str(run + 1) for run in range(len(sheets))])
-
-
-def evaluation_sheet(evaluations: Sequence[Evaluation], rule: DecisionRule) -> Sheet:
-    """For people: measures down, models across, with the spread across folds."""
-
-    def shown(evaluation: Evaluation, name: str) -> str:
-        value, spread = evaluation.metrics[name]
-        form = "{:.3f}" if name == "auc" else "{:.1%}"
-        return (
-            ""
-            if np.isnan(value)
-            else form.format(value) + ("" if np.isnan(spread) else " ± " + form.format(spread).rstrip("%"))
-        )
-
-    lines = [[label, *(shown(each, name) for each in evaluations)] for name, label in METRICS.items()]
-    if evaluations:
-        shares = [(*each.decided(rule), 1 - sum(each.decided(rule))) for each in evaluations]
-        labels = ("Decided and right", "Decided and wrong", "Undecided")
-        lines += [
-            [label, *(f"{abs(share[place]):.1%}" for share in shares)] for place, label in enumerate(labels)
-        ]
-    for place, evaluation in enumerate(evaluations):
-        if evaluation.status is not Status.OK:
-            for line in lines:
-                line[place + 1] = evaluation.status.replace("_", " ")
-    return sheet_of("Evaluation", ("measure", *(each.title for each in evaluations)), lines)
-
-
-def method_of(evaluation: Evaluation, tuning: Tuning | None) -> str:
-    """How an evaluation was made, in a sentence or two."""
-    rows, folds = counted(len(evaluation.labels), "sample"), len(np.unique(evaluation.folds))
-    text = (
-        f"{rows} of a test file."
-        if evaluation.keys is None
-        else f"{rows} in {folds} folds; ± is the standard deviation across folds."
-    )
-    if len(evaluation.classes) == 2:
-        text += f" Sensitivity is for “{evaluation.classes[evaluation.positive]}”."
-    if tuning is not None:
-        chosen = ", ".join(f"{name} = {cell_text(value)}" for name, value in tuning.best.items())
-        text += f" Tuning chose {chosen}. The scores are from samples that the tuning did not see."
-    return text
-
-
-def confusion_sheet(evaluation: Evaluation, rule: DecisionRule) -> Sheet:
-    counts = zip((*evaluation.classes, UNDECIDED), evaluation.confusion(rule).T, strict=True)
-    first = Column("true class", np.array(evaluation.classes, dtype=object))
-    return Sheet(
-        f"Verdicts of the {evaluation.title}", (first, *(Column(name, values) for name, values in counts))
-    )

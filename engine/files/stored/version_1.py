@@ -15,6 +15,13 @@ Json = dict[str, Any]
 
 _MODELS = ("uncertain", "fuzzy", "biobjective")
 _USUAL_ALPHA = 0.8
+_AXIS_LABELS = {
+    "C": "Cost of errors C",
+    "w2": "Cost of errors C",
+    "gamma": "Curviness γ",
+    "alpha": "Uncertainty used",
+    "membership": "Memberships",
+}
 _SETTINGS_SINCE = {
     "transform": "none",
     "estimate": "blanks",
@@ -102,7 +109,7 @@ def migrate_project(content: Json, member: Callable[[str], NDArray[Any]]) -> Jso
         "front": _optional(old["front"], _front),
         "pins": old["shortlist"],
         "evaluations": [_evaluation(evaluation) for evaluation in old["evaluations"]],
-        "tuning": _optional(old["tuning"], lambda tuning: {**tuning, "request": _request(tuning["request"])}),
+        "tuning": _optional(old["tuning"], _tuning),
         "samples": _optional(old["samples"], _table),
         "samples_bad_cells": old["samples_missing"],
     }
@@ -280,14 +287,26 @@ def _front(old: Json) -> Json:
     }
 
 
+def _tuning(old: Json) -> Json:
+    axes = old["axes"]
+    return {
+        **_same(old, "axes", "scores"),
+        "request": _request(old["request"]),
+        "labels": [_AXIS_LABELS[name] for name in axes],
+        "costs": [w2 / (1 - w2) for w2 in axes.get("w2", ())],
+    }
+
+
 def _evaluation(old: Json) -> Json:
+    """Its measures and its ROC curve follow from its prediction."""
     prediction, count = old["prediction"], len(old["labels"])
     return {
-        **_same(old, "title", "status", "classes", "positive", "labels", "folds", "keys"),
-        "decision": {"confidence": 0.0, "verdict_alpha": old["verdict_alpha"]},
-        **_same(old, "triangular", "roc", "tuned", "findings"),
+        **_same(
+            old, "title", "status", "classes", "positive", "labels", "folds", "keys", "tuned", "findings"
+        ),
         "request": _request(old["request"]),
-        "metrics": {name: [_figure(each) for each in pair] for name, pair in old["metrics"].items()},
+        "method": "test file" if old["keys"] is None else "folds",
+        "decision": {"confidence": 0.0, "verdict_alpha": old["verdict_alpha"]},
         "prediction": {
             **_same(prediction, "lean", "belief", "degree"),
             "votes": prediction["ranks"],

@@ -1,0 +1,5 @@
+"""The Evaluate tab."""
+
+from gui.panels.evaluate.panel import EvaluatePanel
+
+__all__ = ["EvaluatePanel"]
