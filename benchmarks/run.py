@@ -14,7 +14,9 @@ SECTIONS = {
     "paths": ("front", "tuning"),
     "interfaces": ("reading", "commands", "start"),
     "window": ("window",),
-    "accuracy": ("agreement", "memberships", "uncertain"),
+    "accuracy": ("agreement", "memberships"),
+    "verdicts": ("promise", "unequal", "shuffled", "spoilt", "unknown", "boxes"),
+    "automatic": ("benchmark_sets", "uncertain_sets", "spectra", "replicates", "rare", "noise", "suspects"),
 }
 
 

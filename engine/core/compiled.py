@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import caching, runtime, serialize
 from numba.extending import overload, register_jitable
 
@@ -21,6 +22,7 @@ from engine.core.monitor import Monitor
 F = TypeVar("F", bound=Callable[..., Any])
 
 NO_MONITOR: Any = None
+ZERO: Any = np.intp(0)  # for an argument: numba compiles a function anew for a literal 0
 _OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -29,9 +31,17 @@ def compiled(function: F) -> F:
     return _compile(function, fastmath={"contract"})
 
 
+def in_place(function: F) -> F:
+    """Like `compiled`, for code that makes no array, and calls none that does.
+
+    It is spared numba's reference counts, which can cost more than a short loop itself.
+    """
+    return _compile(function, fastmath={"contract"}, _nrt=False)
+
+
 def reducing(function: F) -> F:
-    """Like `compiled`, for sums that may be taken in any order, which lets them be vectorised."""
-    return _compile(function, fastmath={"contract", "reassoc", "nsz"})
+    """Like `in_place`, for sums that may be taken in any order, which lets them be vectorised."""
+    return _compile(function, fastmath={"contract", "reassoc", "nsz"}, _nrt=False)
 
 
 def either_way(function: F) -> F:
@@ -71,8 +81,8 @@ def _skip_report(monitor: Monitor, fraction: float) -> None:
     return None
 
 
-def _compile(function: F, fastmath: set[str]) -> F:
-    dispatcher: Any = numba.njit(nogil=True, fastmath=fastmath, **_OPTIONS)(function)
+def _compile(function: F, **options: Any) -> F:
+    dispatcher: Any = numba.njit(nogil=True, **options, **_OPTIONS)(function)
     with suppress(RuntimeError, OSError):  # there may be no folder in which to keep the machine code
         dispatcher._cache = _Cache(function)
     return cast(F, dispatcher)

@@ -7,7 +7,7 @@ product: it is raised to that power, or is the exponent of 2 if `power` is negat
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
-from engine.core.compiled import compiled
+from engine.core.compiled import compiled, in_place
 
 _WIDTH = 128
 _HEIGHT = 16
@@ -61,7 +61,7 @@ def weighted_sums(
     return sums
 
 
-@compiled
+@in_place
 def from_products(products: Floats, squares: Floats, first: int, gamma: float, power: int) -> None:
     """Turn rows of xᵢ·xⱼ, from row `first` on, into RBF or polynomial values in place. `squares` is xᵢ·xᵢ."""
     unit = gamma / np.log(2.0)
@@ -75,12 +75,12 @@ def from_products(products: Floats, squares: Floats, first: int, gamma: float, p
                 line[j] = _raised(gamma * line[j] + 1, power)
 
 
-@compiled
+@in_place
 def _padded(count: int) -> int:
     return (count + 3) // 4 * 4
 
 
-@compiled
+@in_place
 def _pack_columns(points: Floats, rows: Ints, panel: Floats) -> int:
     for j in range(len(rows)):
         point = points[rows[j]]
@@ -89,7 +89,7 @@ def _pack_columns(points: Floats, rows: Ints, panel: Floats) -> int:
     return len(rows)
 
 
-@compiled
+@in_place
 def _evaluate(
     left: Floats, rows: Ints, panel: Floats, width: int, power: int, strip: Floats, tile: Floats
 ) -> int:
@@ -111,7 +111,7 @@ def _evaluate(
     return len(rows)
 
 
-@compiled
+@in_place
 def _add_product(a: Floats, b: Floats, out: Floats, height: int, depth: int, width: int) -> None:
     """out += a @ b, for flat arrays (height, depth) and (depth, _WIDTH) that are padded to fours.
 
@@ -131,17 +131,17 @@ def _add_product(a: Floats, b: Floats, out: Floats, height: int, depth: int, wid
                 lines[j + 3 * _WIDTH] = _plus_dot(lines[j + 3 * _WIDTH], a3, column)
 
 
-@compiled
+@in_place
 def _four(values: Floats, start: int, stride: int) -> tuple[float, ...]:
     return values[start], values[start + stride], values[start + 2 * stride], values[start + 3 * stride]
 
 
-@compiled
+@in_place
 def _plus_dot(total: float, a: tuple[float, ...], b: tuple[float, ...]) -> float:
     return total + a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
 
 
-@compiled
+@in_place
 def _exp2(x: float) -> float:
     """2^x for x ≤ 0, in steps that can be vectorised. Rounding can make far points' exponents positive."""
     x = -500.0 if x < -500.0 else x
@@ -157,7 +157,7 @@ def _exp2(x: float) -> float:
     return value * np.int64((rounded.view(np.int64) + 1023) << 52).view(np.float64)
 
 
-@compiled
+@in_place
 def _raised(base: float, power: int) -> float:
     """base^power for a power below 16, without a loop whose length depends on it."""
     value = 1.0

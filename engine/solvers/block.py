@@ -6,7 +6,7 @@ Effort is counted in cells: one row's share of one SMO step, which takes about h
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
-from engine.core.compiled import NO_MONITOR, check, compiled, either_way
+from engine.core.compiled import NO_MONITOR, check, compiled, either_way, in_place
 from engine.core.monitor import Monitor
 from engine.solvers.dense import cholesky
 from engine.solvers.loops import add_multiple, dot, substitute, total
@@ -149,7 +149,7 @@ def _move(part: Dual, direction: Floats, lower: Floats) -> int:
     return pinned
 
 
-@compiled
+@in_place
 def _adopt(kernel: Floats, dual: Dual, free: Ints, beta: Floats) -> None:
     for place, row in enumerate(free):
         add_multiple(dual.gradient, dual.beta[row] - beta[place], kernel[row])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Floats
-from engine.core.compiled import NO_MONITOR, check, compiled, either_way, reducing, report
+from engine.core.compiled import NO_MONITOR, check, compiled, either_way, in_place, reducing, report
 from engine.core.monitor import Monitor
 from engine.solvers.dense import cholesky, gram
 from engine.solvers.loops import add_multiple, assign, combine, dot, dot_each, scaled, substitute, total
@@ -123,16 +123,21 @@ def _inverse(values: Floats) -> Floats:
     return inverse
 
 
-@reducing
+@compiled
 def _sizes(columns: Floats) -> Floats:
     """The mean size of each column's entries."""
     sizes = np.empty(len(columns))
     for j in range(len(columns)):
-        size = 0.0
-        for i in range(columns.shape[1]):
-            size += abs(columns[j, i])
-        sizes[j] = size / columns.shape[1] + 1e-300
+        sizes[j] = _total_size(columns[j]) / columns.shape[1] + 1e-300
     return sizes
+
+
+@reducing
+def _total_size(values: Floats) -> float:
+    size = 0.0
+    for t in range(len(values)):
+        size += abs(values[t])
+    return size
 
 
 @compiled
@@ -167,7 +172,7 @@ def _start(problem: Hinge, sizes: Floats, near: Floats) -> _Point:
     return _Point(theta, primal, dual)
 
 
-@compiled
+@in_place
 def _doubt(margins: Floats, doubtful: int) -> float:
     """τ for a θ near the optimum: a fifth of the distance from the margin within which `doubtful` rows lie."""
     tau = 0.7
@@ -203,12 +208,12 @@ def _linearise(problem: Hinge, point: _Point) -> _System:
     return _System(residual, drift, ratio, h, q)
 
 
-@compiled
+@in_place
 def _objective(problem: Hinge, point: _Point) -> float:
     return dot(point.theta[:-1], point.theta) / 2 + dot(problem.costs, point.primal[len(problem.costs) :])
 
 
-@compiled
+@in_place
 def _error(problem: Hinge, sizes: Floats, point: _Point, system: _System) -> float:
     """The relative duality gap, or what stationarity lacks if that is more. NaN once the digits run out."""
     error = dot(point.primal, point.dual) / _objective(problem, point)
@@ -294,7 +299,7 @@ def _corrected_aim(problem: Hinge, point: _Point, affine: _Point) -> Floats:
     return aim
 
 
-@compiled
+@in_place
 def _room(point: _Point, step: _Point) -> float:
     """The longest step that keeps both vectors positive.
 

@@ -24,7 +24,7 @@ ROUGH_GAP = 1e-3
 
 def is_direct(count: int, width: int) -> bool:
     """Whether a problem is solved sooner on all its rows than by finding those near the margin."""
-    return count < 580 + 3 * width or count * (width + 20) ** 2 < 5e6
+    return count < 200 + 3 * width or count * (width + 20) ** 2 < 5e6
 
 
 class LinearSolver:

@@ -1,13 +1,10 @@
 """Compiled linear algebra for vectors and small matrices, where a call to BLAS costs more than the work."""
 
-from typing import Any
-
 import numpy as np
 
 from engine.core.arrays import Floats
-from engine.core.compiled import compiled, reducing
+from engine.core.compiled import ZERO, compiled, in_place, reducing
 
-_ZERO: Any = np.intp(0)  # numba compiles a function anew for each literal that it is given
 _STRETCH = 512  # of a long inner product: short enough for all its vectors to stay in the cache
 
 
@@ -28,7 +25,7 @@ def total(values: Floats) -> float:
     return found
 
 
-@compiled
+@in_place
 def add_multiple(target: Floats, factor: float, values: Floats) -> None:
     """target += factor·values, over the length of `target`."""
     for t in range(len(target)):
@@ -43,7 +40,7 @@ def scaled(values: Floats, factor: float) -> Floats:
     return result
 
 
-@compiled
+@in_place
 def assign(target: Floats, values: Floats) -> None:
     """Over the length of `values`."""
     for t in range(len(values)):
@@ -83,7 +80,7 @@ def small_gram(vectors: Floats, weights: Floats) -> Floats:
                 for t in range(size):
                     target[t] = source[t] * shares[t]
             for j in range(0, i + 1, 4):
-                _sixteen_dots(weighted, _ZERO, vectors, j, start, size, tile)
+                _sixteen_dots(weighted, ZERO, vectors, j, start, size, tile)
                 for row in range(height):
                     for column in range(min(4, count - j)):
                         product[i + row, j + column] += tile[row, column]
@@ -96,7 +93,7 @@ def small_cholesky(matrix: Floats, lower: Floats) -> bool:
     size, tile = len(matrix), np.empty((4, 4))
     for left in range(0, size, 4):
         for top in range(left, size, 4):
-            _sixteen_dots(lower, top, lower, left, _ZERO, left, tile)
+            _sixteen_dots(lower, top, lower, left, ZERO, left, tile)
             for j in range(left, min(left + 4, size)):
                 for i in range(max(top, j), min(top + 4, size)):
                     rest = matrix[i, j] - tile[i - top, j - left]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
-from engine.core.compiled import compiled, reducing
+from engine.core.compiled import compiled, in_place, reducing
 from engine.solvers.smo import LARGEST_BLOCK, Dual
 
 _FRESH = 180
@@ -34,14 +34,14 @@ def at_zero(signs: Floats, costs: Floats) -> Dual:
     return dual
 
 
-@compiled
+@in_place
 def _ordered(value: float) -> int:
     """An integer that is ordered as the value is. Unlike floats, their maximum can be vectorised."""
     bits = int(np.float64(value).view(np.int64))
     return bits ^ (bits >> 63 & 0x7FFF_FFFF_FFFF_FFFF)
 
 
-@compiled
+@in_place
 def _unordered(key: int) -> float:
     return np.int64(key ^ (key >> 63 & 0x7FFF_FFFF_FFFF_FFFF)).view(np.float64)
 
@@ -113,7 +113,7 @@ def choose_block(dual: Dual, now: Standing, moved: int, seed: int) -> Ints:
     return rows[:size]
 
 
-@compiled
+@in_place
 def _worst_pair(dual: Dual) -> tuple[int, int]:
     top, bottom, highest, lowest = 0, 0, -np.inf, np.inf
     for t in range(len(dual.beta)):
@@ -125,7 +125,7 @@ def _worst_pair(dual: Dual) -> tuple[int, int]:
     return top, bottom
 
 
-@compiled
+@in_place
 def _rarely_near_one(seed: int) -> float:
     """u³², for a uniform u in (0, 1] that is a hash of the seed."""
     mixed = (seed + 1) * 0x2545_F491_4F6C_DD1D
@@ -136,7 +136,7 @@ def _rarely_near_one(seed: int) -> float:
     return value
 
 
-@compiled
+@in_place
 def _cut(values: Floats, most: int) -> float:
     """A level of 0 or more that at most `most` values exceed, and nearly that many if there are enough."""
     below, above, trial = 0, _ordered(np.inf), 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
-from engine.core.compiled import compiled
+from engine.core.compiled import ZERO, compiled, in_place
 from engine.solvers.block import solve_short_block
 from engine.solvers.interior import Hinge, solve_short_hinge
 from engine.solvers.kernel_values import Source, fill, weighted_sums
@@ -37,7 +37,7 @@ class Paths(NamedTuple):
     figures: Floats  # (costs, tasks, 5): b, ‖w‖², primal, dual, and 1 if converged
 
 
-@compiled
+@in_place
 def block_effort(size: int) -> int:
     """The cells of work after which one solve gives up."""
     return 40 * (size + 20) * (size + 50)
@@ -117,7 +117,7 @@ def plane_paths(points: Floats, batch: Batch, tasks: Ints, gap: float, out: Path
         for place, cost in enumerate(batch.costs):
             for t in range(len(used)):
                 paid[t] = cost * weights[used[t]]
-            optimum = solve_short_hinge(Hinge(columns, paid, 0), theta, gap)
+            optimum = solve_short_hinge(Hinge(columns, paid, ZERO), theta, gap)
             theta, w = optimum.theta, optimum.theta[:-1]
             multipliers, margins = out.multipliers[place, start:stop], out.margins[place, start:stop]
             b, found = theta[-1] - dot(w, centre), combine(theta, columns)
@@ -153,7 +153,7 @@ def _signed_columns(points: Floats, centre: Floats, rows: Ints, signs: Floats, u
     return columns
 
 
-@compiled
+@in_place
 def _record(figures: Floats, b: float, proof: Proof) -> None:
     figures[0], figures[1], figures[2], figures[3] = b, proof.norm_squared, proof.primal, proof.dual
     figures[4] = 1.0 if proof.converged else 0.0

@@ -58,7 +58,7 @@ class Schedule:
             self._place(index, len(task.rows), points.shape[1])
 
     def _place(self, index: int, size: int, features: int) -> None:
-        if self._kernel.is_linear and not is_wide(size, features):
+        if self._kernel.is_linear and not is_wide(size, features, self._rough):
             work = len(self._costs) * (1e4 + 0.3 * size * (features + 20) ** 2)
             short, fits = self._by_plane, linear.is_direct(size, features + 1)
         else:

@@ -16,7 +16,7 @@ def svm_solver(points: Floats, signs: Floats, kernel: Kernel, rough: bool = Fals
 
     if not kernel.is_linear:
         return KernelSolver(points, signs, kernel, rough=rough)
-    if is_wide(*points.shape):
+    if is_wide(len(points), points.shape[1], rough):
         return WideSolver(points, signs, rough)
     return LinearSolver(points, signs, rough=rough)
 

@@ -22,11 +22,15 @@ def load(linear: bool) -> None:
 
 
 def compile_all() -> None:
+    from engine.solvers.neighbours import nearest
+
     load(linear=True)
     load(linear=False)
     for kernel, shape in ((Kernel(), (8000, 30)), (Kernel(), (90, 60)), (Kernel("rbf", 0.02), (700, 60))):
         points, signs = _problem(*shape)
         svm_solver(points, signs, kernel).solve(np.ones(len(signs)))
+    points, rows = _problem(21_000, 2)[0], np.arange(21_000)
+    nearest(points, rows, rows, 3, Kernel(), SILENT)
 
 
 def _problem(count: int, features: int) -> tuple[np.ndarray, np.ndarray]:

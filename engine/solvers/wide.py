@@ -16,8 +16,9 @@ from engine.solvers.solution import Solution
 _GAP = 1e-8
 
 
-def is_wide(count: int, features: int) -> bool:
-    return count <= 3 * features
+def is_wide(count: int, features: int, rough: bool) -> bool:
+    """Whether the dual is the quicker way. It is soon near the optimum, and slow over the last digits."""
+    return count <= (6 if rough and features > 40 else 2.5) * features
 
 
 class WideSolver:
@@ -34,8 +35,7 @@ class WideSolver:
         near: Sequence[Solution] = (),
         gap: float | None = None,
     ) -> Solution:
-        # Only the dual's own solutions are sure to have multipliers that add up to their margins.
-        starts = [self._shifted(each, 1) for each in near if abs(each.multipliers @ self._signs) < 1e-12]
+        starts = [self._shifted(each, 1) for each in near if self._is_usable(each)]
         found = self._dual.solve(costs, monitor, starts, None if self._rough else min(gap or _GAP, _GAP))
         plane = Plane((found.multipliers * self._signs) @ self._centred, found.boundary.b)
         margins = self._signs * plane.values(self._centred)
@@ -44,6 +44,11 @@ class WideSolver:
             return self._shifted(solution, -1)
         # Features of very different sizes defeat the dual, and not the interior-point method.
         return LinearSolver(self._points, self._signs).solve(costs, monitor)
+
+    def _is_usable(self, start: Solution) -> bool:
+        """A start may have dropped its rows, and the fallback's multipliers need not balance."""
+        is_whole = len(start.multipliers) == len(start.margins) == len(self._signs)
+        return is_whole and abs(start.multipliers @ self._signs) <= 1e-13 * start.multipliers.sum()
 
     def _shifted(self, solution: Solution, direction: int) -> Solution:
         """Into the centred coordinates (1), or out of them (−1)."""

@@ -5,13 +5,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.neighbors import NearestNeighbors
 from sklearn.svm import SVC
 
+from engine.analysis.front import trace_front
 from engine.core.errors import CancelledError, InputError
 from engine.core.kernels import Kernel
 from engine.core.monitor import SILENT, Monitor
+from engine.core.results import Request
 from engine.core.triangles import Triangles
-from engine.solvers import feasibility
+from engine.models.training import prepare
+from engine.solvers import feasibility, neighbours
 from engine.solvers.dense import factorise, gram
 from engine.solvers.neighbours import nearest
 from engine.solvers.svm import svm_solver
@@ -222,3 +226,25 @@ def test_kernel_sums_and_slopes_equal_the_definition(kernel, rows):
         :, 0
     ]
     np.testing.assert_allclose(slopes[-70:, 2], rise / 2e-6, atol=1e-5 * np.abs(expected).max())
+
+
+def test_long_tables_get_neighbours_that_are_nearly_the_nearest(monkeypatch):
+    points, rows = blobs(8000, 12).cells.mode.copy(), np.arange(8000)
+    points[7000:] = points[0]
+    exact = NearestNeighbors(n_neighbors=9).fit(points).kneighbors()[0]
+    monkeypatch.setattr(neighbours, "_MOST_EXACT_PAIRS", 0)
+    found, measured = nearest(points, rows, rows, 9, Kernel(), SILENT)
+    np.testing.assert_allclose(measured, np.linalg.norm(points[found] - points[:, None], axis=2), atol=1e-12)
+    assert (np.diff(np.sort(np.column_stack([rows, found]), axis=1)) > 0).all()
+    assert np.mean(measured[:7000] <= exact[:7000, -1:] + 1e-9) > 0.9
+    assert measured.sum() < 1.005 * exact.sum()
+    assert not measured[7000:].any()
+
+
+@pytest.mark.parametrize("rows", [4, 30])
+def test_the_front_of_a_wide_table_agrees_with_libsvm(rows):
+    dataset = blobs(rows, 20)
+    front = trace_front(prepare(dataset, Request("biobjective", {"scale": "none"})))
+    for point in front.points[::5]:
+        w = SVC(kernel="linear", C=point.cost, tol=1e-9).fit(dataset.cells.mode, dataset.labels).coef_[0]
+        assert point.norm_squared == pytest.approx(w @ w, rel=1e-4)
