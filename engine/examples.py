@@ -70,6 +70,38 @@ def _screening() -> Table:
     )
 
 
+def _triplicates() -> Table:
+    """Five skewed levels of 120 patients, each read three times. One reading has slipped a decimal place."""
+    random = np.random.default_rng(5)
+    labels = (random.random(120) < 0.45).astype(int)
+    logs = random.normal(0, 0.2, (120, 5)) + np.outer(labels, (0.75, 0.5, -0.45, 0.3, 0))
+    readings = np.repeat(logs, 3, axis=0) + random.normal(0, 0.35, (360, 5))
+    levels = (np.exp(readings) * (3, 80, 42, 25, 140)).round(1)
+    levels[40, 4] *= 10
+    names = ("CRP", "ferritin", "albumin", "ALT", "creatinine")
+    table = clean_table(Triangles.crisp(levels), names, np.repeat(labels, 3), ("healthy", "ill"))
+    patients = np.array([f"P{row // 3 + 1:03}" for row in range(360)], dtype=object)
+    return replace(table, texts=(TextColumn("patient", patients, Role.SPECIMEN),))
+
+
+def _spectra() -> Table:
+    """Three oils that differ in two small bands, under a baseline and a path length that vary far more."""
+    random = np.random.default_rng(7)
+    labels, wavelengths = np.arange(120) % 3, np.arange(1100, 1900, 5)
+    centres, widths = np.array([(1210, 1410, 1720, 1765, 1330, 1620), (28, 40, 22, 18, 16, 20)])
+    bands = np.exp(-0.5 * ((wavelengths - centres[:, None]) / widths[:, None]) ** 2)
+    main = random.normal((0.45, 0.3, 0.9, 0.65), 0.012, (120, 4))
+    telling = np.array([(0.03, 0.06), (0.065, 0.06), (0.045, 0.095)])[labels] + random.normal(
+        0, 0.008, (120, 2)
+    )
+    baseline = random.normal(0.2, 0.05, (120, 1)) + random.normal(0, 0.04, (120, 1)) * np.linspace(-1, 1, 160)
+    values = random.normal(1, 0.15, (120, 1)) * (np.hstack([main, telling]) @ bands) + baseline
+    cells = Triangles.crisp((values + random.normal(0, 0.003, values.shape)).round(4))
+    return _with_ids(
+        clean_table(cells, tuple(map(str, wavelengths)), labels, ("olive", "hazelnut", "sunflower")), "O"
+    )
+
+
 EXAMPLES = (
     Example(
         "The paper's 24 flowers",
@@ -91,9 +123,24 @@ EXAMPLES = (
         "Tumours with standard errors",
         "569 biopsies, each feature ± its standard error. See which are too close to call.",
         _tumours,
-        "uncertain",
+        "auto",
         {},
         notes=("Wisconsin diagnostic breast cancer data, by Wolberg, Street and Mangasarian.",),
+    ),
+    Example(
+        "A blood panel in triplicate",
+        "Generated levels, read three times. One verdict for each patient, and whom to measure again.",
+        _triplicates,
+        "auto",
+        {},
+        tab="Memberships",
+    ),
+    Example(
+        "Oils by their spectra",
+        "Generated near-infrared spectra of three oils, raw. Automatic finds how to prepare them.",
+        _spectra,
+        "auto",
+        {},
     ),
     Example(
         "Find the wrong labels",

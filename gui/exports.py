@@ -5,86 +5,106 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.analysis.sheets import boundary, rows, summaries
+from engine.analysis.sheets import boundary, rows, summaries, verdicts
 from engine.analysis.validation import evaluation_rule
 from engine.core.columns import Sheet
-from engine.files.export import clipboard_text
+from engine.core.monitor import Monitor
+from engine.core.project import Project
+from engine.core.results import Result
+from engine.editing.log_sheet import log_sheet
 from engine.files.table_export import write_table
 from gui import report
 from gui.plots.figure import Figure
+from gui.state.deciding import trained_model
 from gui.state.document import Document
-from gui.widgets import saving
+from gui.widgets import clipboard, saving
 
-Maker = Callable[[], Sheet]
+_EVALUATIONS = {"Evaluation": summaries.evaluation_sheet}
+Maker = Callable[[Monitor], Sheet]
+Makers = dict[str, Maker | None]
+"""Tables by their titles, each with what makes it if there is something to make it from."""
 
 
-def available_sheets(document: Document) -> dict[str, Maker | None]:
-    """Each table by its title, with what makes it if there is something to make it from."""
-    project, shown, predictions = (
-        document.project.for_pair(document.pair),
-        document.shown,
-        document.predictions,
-    )
-    usable = shown if shown and shown[0].classifier else None
-    result = project.result
-    searches = [
-        each for each in project.searches if result and each.classes == result.pairs[document.pair].classes
-    ]
-    return {
-        "Hyperplane": usable and partial(boundary.hyperplane_sheet, usable[0].fitted),
-        "Memberships": usable and partial(rows.membership_sheet, *usable),
-        "Support vectors": usable and partial(rows.support_sheet, *usable),
-        "Flagged samples": partial(rows.flagged_sheet, *usable)
-        if usable and usable[0].decision.screening
-        else None,
-        "Pareto front": partial(summaries.front_sheet, project.front) if project.front else None,
-        "Swarm history": partial(summaries.search_sheet, searches, result.dataset.features)
-        if searches and result
-        else None,
-        "Evaluation": partial(summaries.evaluation_sheet, project.evaluations, evaluation_rule(project))
-        if project.evaluations
-        else None,
-        "Predictions": None if predictions is None else lambda: predictions,
+def _quick(make: Callable[..., Sheet], *given: object) -> Maker:
+    return lambda _monitor: make(*given)
+
+
+def _of_samples(document: Document, usable: tuple[Result, int] | None) -> Makers:
+    predictions = document.predictions
+    makers: Makers = dict.fromkeys(("Verdicts", "Samples to measure again", "Predictions"))
+    if usable:
+        makers["Verdicts"] = partial(verdicts.sample_sheet, usable[0])
+    if usable and verdicts.to_measure_again(usable[0]).any():
+        makers["Samples to measure again"] = partial(verdicts.remeasure_sheet, usable[0])
+    if predictions is not None:
+        makers["Predictions"] = lambda _monitor: predictions
+    return makers
+
+
+def _of_model(project: Project, pair: int, usable: tuple[Result, int] | None) -> Makers:
+    makers: Makers = {
+        "Hyperplane": usable and _quick(boundary.hyperplane_sheet, usable[0].fitted),
+        "Memberships": usable and _quick(rows.membership_sheet, *usable),
+        "Support vectors": usable and _quick(rows.support_sheet, *usable),
     }
+    # What only some models have is left out for the others, to keep the menu short.
+    if usable and usable[0].decision.screening:
+        makers["Flagged samples"] = _quick(rows.flagged_sheet, *usable)
+    if project.front:
+        makers["Pareto front"] = _quick(summaries.front_sheet, project.front)
+    if result := project.result:
+        searches = [each for each in project.searches if each.classes == result.pairs[pair].classes]
+        if searches:
+            makers["Swarm history"] = _quick(
+                summaries.search_sheet, searches, result.fitted.recipe.terms.names
+            )
+    return makers
+
+
+def _of_record(project: Project) -> Makers:
+    makers: Makers = dict.fromkeys((*_EVALUATIONS, "Edit log"))
+    if project.evaluations:
+        rule = evaluation_rule(project)
+        makers |= {title: _quick(make, project.evaluations, rule) for title, make in _EVALUATIONS.items()}
+    if project.log:
+        makers["Edit log"] = partial(log_sheet, project.log)
+    return makers
+
+
+def _add(menu: QMenu, text: str, action: Callable[[], object] | None) -> None:
+    menu.addAction(text, action or (lambda: None)).setEnabled(action is not None)
 
 
 def fill_export_menu(menu: QMenu, window: QWidget, document: Document) -> None:
     for old in menu.findChildren(QMenu):
         old.deleteLater()
     menu.clear()
-
-    def add(to: QMenu, text: str, action: Callable[[], object] | None) -> None:
-        to.addAction(text, action or (lambda: None)).setEnabled(action is not None)
-
-    result, sheets = document.project.result, available_sheets(document)
-    classifier = result.classifier if result else None
-    add(menu, "&Report…", partial(report.export_report, window, document) if classifier else None)
-    add(
+    project, shown, classifier = (
+        document.project.for_pair(document.pair),
+        document.shown,
+        trained_model(document),
+    )
+    usable = shown if shown and shown[0].classifier else None
+    groups = _of_samples(document, usable), _of_model(project, document.pair, usable), _of_record(project)
+    _add(menu, "&Report…", partial(report.export_report, window, document) if classifier else None)
+    _add(
         menu, "&Model…", partial(saving.save_classifier, window, document, classifier) if classifier else None
     )
-    menu.addSeparator()
-    for title, make in sheets.items():
-        add(menu, f"{title}…", make and partial(saving.save_sheet, window, document, title, make))
+    for group in groups:
+        menu.addSeparator()
+        for title, make in group.items():
+            _add(menu, f"{title}…", make and partial(saving.save_made, window, document, title, make))
+    _add(menu, "&Data table…", partial(_save_table, window, document))
     menu.addSeparator()
     figures = menu.addMenu("&Figure")
     for figure in (each for each in window.findChildren(Figure) if each.isVisible()):
-        add(figures, f"{figure.title}…", partial(saving.save_figure, window, document, figure))
-    copies = menu.addMenu("&Copy to the clipboard")
-    for title, make in sheets.items():
-        add(copies, title, make and partial(_copy_sheet, document, make))
+        _add(figures, f"{figure.title}…", partial(saving.save_figure, window, document, figure))
+    copies, copied = menu.addMenu("&Copy to the clipboard"), "Copied. Paste it into a spreadsheet."
+    for title, make in (each for group in groups for each in group.items()):
+        _add(copies, title, make and partial(clipboard.copy_sheet, document, make, copied))
     copies.addSeparator()
     for title, copy in _equations(document).items():
-        add(copies, title, copy)
-    menu.addSeparator()
-    add(menu, "&Data table…", partial(_save_table, window, document))
-
-
-def _copy_sheet(document: Document, make: Maker) -> None:
-    saving.copy_text(
-        document,
-        lambda monitor: clipboard_text(make(), monitor=monitor),
-        "Copied. Paste it into a spreadsheet.",
-    )
+        _add(copies, title, copy)
 
 
 def _equations(document: Document) -> dict[str, Callable[[], object] | None]:
@@ -95,10 +115,9 @@ def _equations(document: Document) -> dict[str, Callable[[], object] | None]:
     dataset, terms = shown[0].dataset, shown[0].fitted.recipe.terms.names
     meaning = f"Copied. A positive value means “{dataset.classes[rule.positive]}”."
     columns = f" Row 2 must hold, from column A on: {', '.join(terms)}."
+    formula = boundary.spreadsheet_formula(plane).replace(".", clipboard.decimal_mark())
     return {
-        titles[0]: partial(
-            saving.copy_text, document, lambda _: boundary.spreadsheet_formula(plane), meaning + columns
-        ),
+        titles[0]: partial(saving.copy_text, document, lambda _: formula, meaning + columns),
         titles[1]: partial(
             saving.copy_text, document, lambda _: boundary.latex_equation(plane, terms), meaning
         ),

@@ -1,13 +1,13 @@
 """Plain tables of results. The window shows them and the exporters write them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.arrays import Frozen, Ints
+from engine.core.arrays import Bools, Frozen, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,21 +21,29 @@ class Column(Frozen):
 
 @dataclass(frozen=True, eq=False)
 class Sheet(Frozen):
-    """Where each line stands for a row of the user's table, `keys` holds that row's key."""
+    """Where each line stands for a row of the user's table, `keys` holds that row's key.
+
+    `alerts` marks, by the name of a column, the cells that the window shows in its warning colour.
+    """
 
     title: str
     columns: tuple[Column, ...]
     keys: Ints | None = None
+    alerts: Mapping[str, Bools] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
+
+    def __contains__(self, name: str) -> bool:
+        return any(column.name == name for column in self.columns)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return {column.name: column.values for column in self.columns}[name]
 
     def take(self, lines: NDArray[Any]) -> "Sheet":
         columns = tuple(Column(column.name, column.values[lines], column.help) for column in self.columns)
-        return Sheet(self.title, columns, None if self.keys is None else self.keys[lines])
+        alerts = {name: marked[lines] for name, marked in self.alerts.items()}
+        return Sheet(self.title, columns, None if self.keys is None else self.keys[lines], alerts)
 
 
 def sheet_of(title: str, names: Sequence[str], lines: Sequence[Sequence[Any]]) -> Sheet:
@@ -81,6 +89,8 @@ def cell_text(value: Any) -> str:
     """A cell as people read it."""
     if isinstance(value, bool | np.bool_):
         return "yes" if value else ""
-    if isinstance(value, float):
-        return "" if np.isnan(value) else f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value + 0:.4g}"
-    return str(value)
+    if not isinstance(value, float):
+        return str(value)
+    if np.isnan(value):
+        return ""
+    return f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value + 0:.4g}"  # adding 0 turns −0 into 0

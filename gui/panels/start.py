@@ -21,7 +21,7 @@ def _card(title: str, summary: str, action: Callable[[], object]) -> QPushButton
     for text in texts:
         text.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
     card.setLayout(column(*texts, None, margin=13))
-    card.setMinimumHeight(5 * card.fontMetrics().height() + 14)
+    card.setMinimumHeight(6 * card.fontMetrics().height() + 10)
     return card
 
 
@@ -40,15 +40,13 @@ class StartPage(QWidget):
         logo.setPixmap(QIcon(str(FOLDER / "icon.svg")).pixmap(60, 60))
         words = column(
             label("Penumbra", "title"),
-            label(
-                "Classify measurements with their uncertainty, and see which are too close to call.", "quiet"
-            ),
+            label("Classify measurements with their uncertainty, and see which verdicts to trust.", "quiet"),
         )
         words.setSpacing(0)
         examples = QGridLayout()
         for place, example in enumerate(EXAMPLES):
             examples.addWidget(
-                _card(example.title, example.summary, partial(open_example, example)), place // 2, place % 2
+                _card(example.title, example.summary, partial(open_example, example)), *divmod(place, 3)
             )
         self._recent_title = label("Recent", "quiet")
         self._recent = [
@@ -67,7 +65,7 @@ class StartPage(QWidget):
             row(self._recent_title, *self._recent, None),
         )
         centre = boxed(content)
-        centre.setFixedWidth(820)
+        centre.setFixedWidth(900)
         self.setLayout(column(None, row(None, centre, None), None))
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -1,5 +1,6 @@
 """Verdicts for the project's new samples, kept in step with the model whether or not their tab is open."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,12 +13,13 @@ from engine.core.dataset import BadCellsError
 from engine.core.monitor import Monitor
 from engine.core.table import Table
 from engine.files.reading.containers import Source
-from engine.files.reading.options import AmbiguousDecimalError, ReadOptions
+from engine.files.reading.options import ReadOptions
 from engine.files.reading.samples import for_model, read_samples
 from gui.state.document import EVERYTHING, Document
 from gui.state.fitting import bad_cells_message
-from gui.state.messages import decimal_message, message_of
+from gui.state.messages import Message, message_of, reading_message
 
+CLASSIFY = "classify"
 _CAUSES = {EVERYTHING, "samples", "samples_missing", "result", "opened_model", "pair"}
 
 
@@ -32,9 +34,9 @@ class Classification(QObject):
         samples, classifier = document.project.samples, document.classifier
         if not changed & _CAUSES or samples is None:
             return
-        document.runner.cancel("classify")
-        document.change(predictions=None)
         if classifier is None:
+            document.runner.cancel(CLASSIFY)
+            document.change(predictions=None)
             return
         missing, pair = document.project.samples_missing, 0 if document.opened_model else document.pair
 
@@ -42,13 +44,11 @@ class Classification(QObject):
             table = for_model(samples, classifier)
             return None if table is None else prediction_sheet(classifier, table, missing, pair, monitor)
 
-        document.runner.start(
-            "classify",
-            work,
-            lambda sheet: document.change(predictions=sheet),
-            failed=self._failed,
-            label="Classifying",
-        )
+        def done(sheet: Sheet | None) -> None:
+            document.change(predictions=sheet)
+
+        document.runner.start(CLASSIFY, work, done, failed=self._failed, label="Classifying")
+        document.change(predictions=None)
 
     def _failed(self, error: Exception) -> None:
         message = message_of(error)
@@ -60,29 +60,26 @@ class Classification(QObject):
         self._document.say(message)
 
 
-def take_samples(document: Document, table: Table) -> None:
-    document.change(samples=table, samples_missing=None, message=None)
+def take_samples(document: Document, table: Table, notes: Sequence[str] = ()) -> None:
+    message = Message("samples_read", " ".join(notes)) if notes else None
+    document.change(samples=table, samples_missing=None, message=message)
 
 
-def open_samples(document: Document, source: Source, decimal: str | None = None) -> None:
-    classifier = document.classifier
+def open_samples(document: Document, source: Source, options: ReadOptions | None = None) -> None:
+    """A question about how to read them is asked in the message bar, and its answer reads them again."""
+    classifier, given = document.classifier, options or ReadOptions()
+    if classifier is None:
+        return
     if isinstance(source, Path):
         document.protect(source)
 
     def failed(error: Exception) -> None:
-        ambiguous = isinstance(error, AmbiguousDecimalError)
-        document.say(
-            decimal_message(error, partial(open_samples, document, source))
-            if ambiguous
-            else message_of(error)
-        )
+        document.say(reading_message(error, lambda more: open_samples(document, source, given.updated(more))))
 
-    if classifier is not None:
-        work = partial(read_samples, source, classifier, ReadOptions(decimal=decimal))
-        document.runner.start(
-            "samples",
-            work,
-            lambda reading: take_samples(document, reading.table),
-            failed=failed,
-            label="Reading",
-        )
+    document.runner.start(
+        "samples",
+        partial(read_samples, source, classifier, given),
+        lambda reading: take_samples(document, reading.table, reading.notes),
+        failed=failed,
+        label="Reading",
+    )

@@ -8,6 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from engine.analysis.front import same_front
+from engine.core import edits
+from engine.core.arrays import Ints
+from engine.core.choice import Candidate, Choice
 from engine.core.dataset import BadCellsError, Dataset, Missing, counted, freeze
 from engine.core.findings import Finding, Remedy
 from engine.core.monitor import Monitor
@@ -15,7 +18,7 @@ from engine.core.project import Basis
 from engine.core.results import Result
 from engine.core.search import Search
 from engine.models.pairwise import Training
-from engine.models.registry import changed_settings
+from engine.models.registry import MODELS, changed_settings
 from engine.models.training import restate, train
 from gui.state.document import Document
 from gui.state.messages import Message, message_of
@@ -23,6 +26,7 @@ from gui.state.messages import Message, message_of
 T = TypeVar("T")
 FIT = "fit"
 _KEPT_SEARCHES = 6
+_NEWS = {"spread_does_not_carry"}  # findings that ask for nothing, and are still not to be missed
 
 
 def start_on_data(
@@ -30,16 +34,14 @@ def start_on_data(
     name: str,
     work: Callable[[Dataset, Basis, Monitor], T],
     done: Callable[[T, Basis], None],
+    basis: Basis | None = None,
     **options: Any,
 ) -> None:
-    """Start a job on the table as it is now. If it has bad cells, ask what to do and start again."""
-    if document.invalid:
+    """Start a job on the table as it is now, or on `basis`. If it has bad cells, ask what to do and start again."""
+    if basis is None and document.invalid:
         document.say(Message("bad_setting", next(iter(document.invalid.values())), "failure"))
         return
-    # The default goes by the classes' sizes, and relabelling one row must not turn the scores around.
-    if document.project.positive != document.positive:
-        document.change(computed=True, positive=document.positive)
-    basis = document.project.basis
+    basis = basis or _present_basis(document)
 
     def on_rows(monitor: Monitor) -> T:
         dataset, request = freeze(basis.table, basis.missing), basis.request
@@ -66,6 +68,13 @@ def start_on_data(
     )
 
 
+def _present_basis(document: Document) -> Basis:
+    # The default goes by the classes' sizes, and relabelling one row must not turn the scores around.
+    if document.project.positive != document.positive:
+        document.change(computed=True, positive=document.positive)
+    return document.project.basis
+
+
 def bad_cells_message(error: BadCellsError, choose: Callable[[Missing], object]) -> Message:
     labels = {Missing.DROP: "Leave those rows out", Missing.WIDEN: "Estimate the cells"}
     actions = tuple((labels[rule], partial(choose, rule)) for rule in error.remedies)
@@ -75,16 +84,48 @@ def bad_cells_message(error: BadCellsError, choose: Callable[[Missing], object])
 def run(document: Document) -> None:
     def work(dataset: Dataset, basis: Basis, monitor: Monitor) -> Result:
         backdrop = cache(lambda: Training(dataset, basis.request).unfitted())
-        return train(
-            dataset,
-            basis.request,
-            replace(monitor, on_frame=lambda search: monitor.show((search, backdrop()))),
-        )
 
-    def frame(live: tuple[Search, Result] | None) -> None:
-        document.change(live_search=live and live[0], live_data=live and live[1])
+        def show(frame: object) -> None:
+            if isinstance(frame, Choice):
+                monitor.show({"live_choice": (frame, basis)})
+            elif isinstance(frame, Search):
+                monitor.show({"live_search": frame, "live_data": backdrop()})
+
+        return train(dataset, basis.request, replace(monitor, on_frame=show))
+
+    def frame(live: dict[str, Any] | None) -> None:
+        document.change(False, **(live or dict.fromkeys(("live_choice", "live_search", "live_data"))))
 
     start_on_data(document, FIT, work, partial(_accept, document), label="Training", frame=frame)
+
+
+def stop(document: Document, only_the_fit: bool = False) -> None:
+    """A search for the best model that is stopped goes on to train its best so far."""
+    searched = document.live_choice
+    if only_the_fit:
+        document.runner.cancel(FIT)
+    else:
+        document.runner.stop()
+    if searched is None:
+        return
+
+    def work(dataset: Dataset, basis: Basis, monitor: Monitor) -> Result:
+        return train(dataset, basis.request, monitor, choice=searched[0])
+
+    start_on_data(
+        document, FIT, work, partial(_accept, document), searched[1], label="Training the best so far"
+    )
+
+
+def open_candidate(document: Document, candidate: Candidate) -> None:
+    """Make it the chosen model, with the decision rule as it is now, and train it."""
+    model, now = MODELS[candidate.model], document.settings
+    rule = {each.name: now[each.name] for each in model.parameters if not each.retrain and each.name in now}
+    document.invalid.clear()
+    document.change(
+        model=model.name, settings={**document.project.settings, model.name: {**candidate.settings, **rule}}
+    )
+    run(document)
 
 
 def _accept(document: Document, result: Result, basis: Basis) -> None:
@@ -123,29 +164,61 @@ def _accept(document: Document, result: Result, basis: Basis) -> None:
 def findings_message(
     document: Document, model: str, findings: Sequence[Finding], dataset: Dataset | None = None
 ) -> Message | None:
-    """The first warning, with its remedies as buttons."""
-    warnings = [finding for finding in findings if finding.warning]
-    if not warnings:
+    """The first finding that warns or offers something, with its remedies as buttons, and a way to the next kind."""
+    worthy = sorted(filter(_is_worth_saying, findings), key=lambda finding: not finding.warning)
+    if not worthy:
         return None
-    first = warnings[0]
-    text = first.text + (
-        f" ({counted(len(warnings) - 1, 'more warning')} like this.)" if len(warnings) > 1 else ""
-    )
+    first = worthy[0]
+    rest = [finding for finding in worthy if finding.code != first.code]
+    text, alike = first.text, len(worthy) - len(rest) - 1
+    if alike:
+        text += f" ({alike:,} more like this.)"
     actions: list[tuple[str, Callable[[], object]]] = [
         (remedy.label, partial(apply_remedy, document, replace(remedy, model=remedy.model or model)))
         for remedy in first.remedies
     ]
     if first.rows and dataset is not None:
-        actions.append(
-            (
-                f"Show the {counted(len(first.rows), 'row')}",
-                partial(document.select, dataset.keys[np.array(first.rows)]),
-            )
-        )
-    return Message(first.code, text, "warning", tuple(actions))
+        keys = dataset.keys[np.array(first.rows)]
+        rows = "row" if len(keys) == 1 else counted(len(keys), "row")
+        actions.append((f"Show the {rows}", partial(document.select, keys)))
+        actions.append(("Leave out and run", partial(_run_without, document, keys)))
+    if rest:
+        actions.append(("Next", lambda: document.say(findings_message(document, model, rest, dataset))))
+    return Message(first.code, text, "warning" if first.warning else "info", tuple(actions))
+
+
+def _is_worth_saying(finding: Finding) -> bool:
+    return bool(finding.warning or finding.remedies or finding.rows) or finding.code in _NEWS
+
+
+def follow_findings(document: Document, before: Result) -> None:
+    """Say what a change of the decision rule has brought up, and take back what it has settled."""
+    result, message = document.project.result, document.message
+    if result is None:
+        return
+    fresh = [finding for finding in result.findings if finding not in before.findings]
+    settled = {each.code for each in before.findings} - {each.code for each in result.findings}
+    if any(map(_is_worth_saying, fresh)):
+        document.say(findings_message(document, result.request.model, fresh, result.dataset))
+    elif message is not None and message.code in settled:
+        document.say(None)
+
+
+def _run_without(document: Document, keys: Ints) -> None:
+    rows = np.flatnonzero(np.isin(document.table.keys, keys))
+    if document.edit(
+        f"Leave out {counted(len(rows), 'row')}", lambda table: edits.set_used(table, rows, False)
+    ):
+        run(document)
 
 
 def apply_remedy(document: Document, remedy: Remedy) -> None:
+    """It trains again only if it must."""
     document.change(model=remedy.model or document.project.model)
     document.set_settings(remedy.settings)
-    run(document)
+    project = document.project
+    retrains = any(document.model.parameter(name).retrain for name in remedy.settings)
+    if retrains or project.result is None or document.outdated(project.result_basis):
+        run(document)
+    else:
+        document.say(None)

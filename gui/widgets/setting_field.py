@@ -11,6 +11,12 @@ from gui.state.messages import Message
 from gui.widgets.controls import choice, described, offer, place, restyle, row, slider
 
 
+def with_decimal_point(text: str) -> str:
+    """A typed comma is a decimal mark, unless it may be a thousands separator. Then it is left to be refused."""
+    text = text.strip()
+    return text if re.fullmatch(r"[1-9]\d*,\d{3}", text) else text.replace(",", ".")
+
+
 class SettingField(QWidget):
     """A list of choices, or a number that has a slider if it runs from 0 to 1."""
 
@@ -61,10 +67,7 @@ class SettingField(QWidget):
         edit.setModified(False)
         text = edit.text().strip() or str(self.parameter.default)
         try:
-            # A comma is a decimal mark, unless it may be a thousands separator.
-            value = self.parameter.parse(
-                text if re.fullmatch(r"[1-9]\d*,\d{3}", text) else text.replace(",", ".")
-            )
+            value = self.parameter.parse(with_decimal_point(text))
         except InputError:
             document.invalid[name] = f"{self.parameter.label} must be {self.parameter.allowed}, not “{text}”."
             restyle(edit, "invalid", True)
@@ -74,22 +77,20 @@ class SettingField(QWidget):
             document.say(None)
         self._set(value)
 
-    def show_value(self, value: float | str, meaning: float | None = None) -> None:
-        """`meaning` is what `auto` last came to."""
-        if self._box is not None and self.parameter.choices:
-            offer(self._box, self.parameter.choices, value)
+    def show_value(self, value: float | str, meaning: float | None = None, spectral: bool = False) -> None:
+        """`meaning` is what `auto` last came to. The choices for spectra are offered if the table is `spectral`."""
+        parameter, edit = self.parameter, self._edit
+        if self._box is not None and parameter.choices:
+            hidden = frozenset() if spectral else parameter.spectral_choices - {value}
+            offer(
+                self._box, {key: text for key, text in parameter.choices.items() if key not in hidden}, value
+            )
         elif self._box is not None:
             self._box.setCurrentIndex(max(self._box.findData(value), 0))
         number = meaning if value == AUTO else value
         if self._slider is not None:
             place(self._slider, 100 * float(number or 0))
-        if (
-            self._edit is not None
-            and self.parameter.name not in self._document.invalid
-            and not self._edit.isModified()
-        ):
-            self._edit.setText(
-                value if isinstance(value, str) else str(value) if self.parameter.whole else f"{value:.6g}"
-            )
-            self._edit.setCursorPosition(0)
-            restyle(self._edit, "invalid", False)
+        if edit is not None and parameter.name not in self._document.invalid and not edit.isModified():
+            edit.setText(str(value) if isinstance(value, str) or parameter.whole else f"{value:.6g}")
+            edit.setCursorPosition(0)
+            restyle(edit, "invalid", False)

@@ -30,4 +30,5 @@ def user(app, qtbot, monkeypatch, tmp_path):
 @pytest.fixture
 def paper(user):
     user.click("The paper's 24 flowers")
+    user.tab("Decision")
     return user

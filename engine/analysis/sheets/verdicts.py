@@ -1,12 +1,12 @@
 """Tables with a line for each sample and its verdict."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.analysis.explain import advise, outside_range
-from engine.core.arrays import Floats, Ints, Texts
+from engine.core.arrays import Bools, Floats, Ints, Texts
 from engine.core.boxes import place_boxes
 from engine.core.classifier import Classifier
 from engine.core.columns import Column, Sheet, padded
@@ -15,7 +15,7 @@ from engine.core.decision import DecisionRule
 from engine.core.monitor import SILENT, Monitor
 from engine.core.prediction import UNDECIDED, Prediction, Reason
 from engine.core.results import Result
-from engine.core.specimens import samples_of
+from engine.core.specimens import Samples, samples_of
 from engine.core.table import Table
 from engine.core.threads import single_blas
 from engine.core.triangles import Triangles
@@ -24,6 +24,10 @@ BELIEF_CAVEAT = "Belief covers the measurement's uncertainty only, not the model
 DEGREE_CAVEAT = "A degree is a relative distance from the boundary, not a probability or a diagnosis."
 YES, NO = "yes", "no"
 """The values of the column `decided`."""
+LEAN, NEW_LEAN = "leans to", "class"
+"""The name of the column of leans. For new samples it is the one that programs already read."""
+OUTSIDE = "outside training range"
+ESTIMATE_OF = "estimate of "
 
 
 def named(names: Sequence[str], codes: Ints) -> Texts:
@@ -37,7 +41,7 @@ def identity_columns(dataset: Dataset, rows: Ints | slice = slice(None)) -> list
 
 
 def verdict_columns(
-    classes: Sequence[str], prediction: Prediction, rule: DecisionRule, lean: str = "leans to"
+    classes: Sequence[str], prediction: Prediction, rule: DecisionRule, lean: str = LEAN
 ) -> list[Column]:
     """`lean` is the name of the first."""
     decided = prediction.decided(rule)
@@ -86,11 +90,42 @@ def sample_sheet(result: Result, monitor: Monitor = SILENT) -> Sheet:
     return Sheet("Verdicts", columns, samples.keys)
 
 
-def remeasure_sheet(result: Result, monitor: Monitor = SILENT) -> Sheet:
-    """The samples that a finer measurement would probably decide."""
+def to_measure_again(result: Result) -> Bools:
+    """The samples of an assessed result that a finer measurement would probably decide."""
     assert result.sample_prediction is not None
-    wanted = result.sample_prediction.reasons(result.decision) == Reason.TOO_UNCERTAIN
-    return replace(sample_sheet(result, monitor).take(wanted), title="Samples to measure again")
+    return result.sample_prediction.reasons(result.decision) == Reason.TOO_UNCERTAIN
+
+
+def remeasure_sheet(result: Result, monitor: Monitor = SILENT) -> Sheet:
+    sheet = sample_sheet(result, monitor).take(to_measure_again(result))
+    return replace(sheet, title="Samples to measure again")
+
+
+@dataclass(frozen=True, eq=False)
+class NewSamples:
+    """`lines` has a row for each sample or specimen of a table. Those at the places `kept` are classified,
+    as the `samples` that their usable readings make."""
+
+    lines: Dataset
+    kept: Ints
+    samples: Samples
+
+    @classmethod
+    def of(cls, classifier: Classifier, table: Table, missing: Missing | None) -> "NewSamples":
+        rows = freeze(table, missing and Missing.WIDEN, np.ones(len(table), dtype=bool))
+        rows = replace(rows, sources=classifier.sources)
+        everyone = samples_of(rows, classifier.scatter)
+        samples, kept = everyone, np.arange(len(everyone.dataset))
+        if missing is Missing.DROP and (bad := bad_rows(table)).any():
+            samples = samples_of(rows.take(~bad), classifier.scatter)
+            kept = np.flatnonzero(~bad)[samples.first_rows]
+            kept = kept if everyone.of_row is None else everyone.of_row[kept]
+        return cls(everyone.dataset, kept, samples)
+
+    def cells_of(self, line: int) -> Triangles | None:
+        """(1, features), or None if that sample is left out."""
+        places = np.flatnonzero(self.kept == line)
+        return self.samples.dataset.cells[places] if len(places) else None
 
 
 @single_blas()
@@ -98,28 +133,21 @@ def prediction_sheet(
     classifier: Classifier, table: Table, missing: Missing | None, pair: int = 0, monitor: Monitor = SILENT
 ) -> Sheet:
     """A line for every new sample, or specimen. One that is left out keeps its line, without a class."""
-    rows = freeze(table, missing and Missing.WIDEN, np.ones(len(table), dtype=bool))
-    everyone = samples_of(replace(rows, sources=classifier.sources), classifier.scatter)
-    samples, kept = everyone, np.arange(len(everyone.dataset))
-    if missing is Missing.DROP and (bad := bad_rows(table)).any():
-        samples = samples_of(replace(rows, sources=classifier.sources).take(~bad), classifier.scatter)
-        kept = np.flatnonzero(~bad)[samples.first_rows]
-        kept = kept if everyone.of_row is None else everyone.of_row[kept]
-    cells = samples.dataset.cells
+    new = NewSamples.of(classifier, table, missing)
+    lines, cells = new.lines, new.samples.dataset.cells
     prediction = classifier.predict(cells, monitor.part(0, 0.6))
     columns = [
-        *verdict_columns(classifier.classes, prediction, classifier.decision, "class"),
+        *verdict_columns(classifier.classes, prediction, classifier.decision, NEW_LEAN),
         _flagged(classifier, cells, prediction, pair, monitor),
         *_advice_columns(classifier, cells, prediction, monitor),
-        Column("outside training range", outside_range(classifier, cells), "Training saw no such values."),
+        Column(OUTSIDE, outside_range(classifier, cells), "Training saw no such values."),
         *(() if prediction.scores is None else score_columns(prediction.scores)),
-        *_readings(samples.of_row if rows.specimens is not None else None),
+        *_readings(new.samples.of_row if lines.specimens is not None else None),
         *_estimate_columns(classifier, classifier.recipe.estimates(cells, monitor)),
     ]
-    lines = everyone.dataset
-    if samples is not everyone:
+    if new.samples.dataset is not lines:
         blanks = {"verdict": UNDECIDED, "decided": NO, "advice": "Left out: it has a bad cell."}
-        columns = [_spread_out(column, kept, len(lines), blanks.get(column.name)) for column in columns]
+        columns = [_spread_out(column, new.kept, len(lines), blanks.get(column.name)) for column in columns]
     given = [Column("given class", named(lines.classes, lines.labels))] if (lines.labels >= 0).any() else []
     return Sheet("Predictions", (*identity_columns(lines), *columns, *given))
 
@@ -165,7 +193,7 @@ def _estimate_columns(classifier: Classifier, estimates: Floats) -> list[Column]
         if categories:
             values = named(categories, np.nan_to_num(values, nan=-1).astype(int))
         text = "The best estimate that was used in place of a blank or badly measured cell."
-        columns.append(Column(f"estimate of {classifier.features[place]}", values, text))
+        columns.append(Column(f"{ESTIMATE_OF}{classifier.features[place]}", values, text))
     return columns
 
 
