@@ -3,8 +3,9 @@
 import msgspec
 import numpy as np
 
-from engine.core.estimates import Estimator, Population
+from engine.core.estimates import Estimator
 from engine.core.gaussian import Gaussian
+from engine.core.population import Population
 from engine.core.recipe import CellStep, Recipe, Step, StoredStep
 from engine.core.scaling import Scaling
 from engine.files.stored.arrays import ANY, Numbers
