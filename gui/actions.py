@@ -78,7 +78,7 @@ class Menus:
             _add(edit, text, partial(self._on_focus, name), key)
         _add(edit, "Select &all", partial(self._on_focus, "selectAll"), _Key.SelectAll)
         _add(self._model, "&Run", self._run, "Ctrl+R", "F5")
-        _add(self._model, "&Stop", self._document.runner.stop, "Ctrl+.")
+        _add(self._model, "&Stop", partial(fitting.stop, self._document), "Ctrl+.")
         self._export.aboutToShow.connect(self._fill_export)
         self._fill_schemes(self._view.addMenu("&Colours"))
         _add(help_, "&Manual", self._show_manual, "F1", _Key.HelpContents)

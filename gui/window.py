@@ -13,7 +13,9 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from gui.actions import Menus, apply_chosen_scheme
 from gui.opening import Opener
 from gui.panels.start import StartPage
+from gui.state import fitting
 from gui.state.classifying import Classification
+from gui.state.deciding import CostFollower
 from gui.state.document import EVERYTHING, Document
 from gui.state.folders import preferences
 from gui.widgets.controls import boxed, button, column, label, progress_bar
@@ -27,6 +29,7 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.document = document = Document(self)
+        CostFollower(document)
         Classification(document)
         self.opener = opener = Opener(self, document)
         self.workspace: Workspace | None = None
@@ -48,7 +51,9 @@ class Window(QMainWindow):
         self._menus = Menus(self, document, opener)
         self._doing = label(kind="quiet")
         self._progress = progress_bar("Progress")
-        self._stop = button("Stop all", "Stop what is running (Ctrl+.).", document.runner.stop, "flat")
+        self._stop = button(
+            "Stop all", "Stop what is running (Ctrl+.).", partial(fitting.stop, document), "flat"
+        )
         for widget in (self._doing, self._progress, self._stop):
             self.statusBar().addPermanentWidget(widget)
         self.statusBar().setFixedHeight(self._stop.sizeHint().height() + 6)
