@@ -1,34 +1,22 @@
 """Kernel fits and predictions beside libsvm and oneDAL."""
 
-import subprocess
-import sys
+from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
-from sklearn.svm import SVC
 
-from benchmarks.common import (
-    LARGE,
-    ROOT,
-    Data,
-    generated,
-    heading,
-    line,
-    mean_ratio,
-    ms,
-    plain_fit,
-    public,
-    timed,
-    times,
-)
+from benchmarks.common import Data, Ratios, clustered, heading, line, ms, plain_fit, public, timed, times
+from benchmarks.peers import fastest_fit, peers
+from engine.core.arrays import Floats
+from engine.core.boundaries import Expansion
+from engine.core.classifier import Classifier
 from engine.core.kernels import Kernel
+from engine.core.results import Request
+from engine.core.threads import spread
 from engine.core.triangles import Triangles
+from engine.models.training import fit
 
-try:
-    from sklearnex.svm import SVC as OneDal
-except ImportError:  # it exists for x86-64 only
-    OneDal = None
+_NEW_ROWS = 100_000
 
 
 def dual(data: Data, fitted: Any) -> float:
@@ -40,92 +28,70 @@ def dual(data: Data, fitted: Any) -> float:
 
 
 def rbf(seed: int) -> None:
-    shapes = ((8_000, 2), (12_000, 20), (4_000, 500))
-    sets = public(*LARGE) + [generated(*shape, seed, curved=True) for shape in shapes]
+    shapes = ((8_000, 4), (12_000, 20), (4_000, 500))
+    sets = public("phoneme", "kepler_koi", "UniversalBank") + [clustered(*shape, seed) for shape in shapes]
     for cost in (1, 100):
-        heading(
-            f"RBF fit, C = {cost}",
-            ["Data", "Ours, ms", "libsvm", "oneDAL", "The faster", "Our dual objective above libsvm's"],
-        )
-        ratios = []
+        columns = ["Data", "Ours, ms", "Fastest peer", "Ratio", "Our dual objective above its"]
+        heading(f"Bare RBF fit, C = {cost}", columns)
+        ratios = Ratios()
         for data in sets:
             ours, result = timed(plain_fit, data.dataset(), kernel="rbf", C=cost)
-            options = {"C": cost, "gamma": "auto", "cache_size": 4000}
-            libsvm, fitted = timed(SVC(**options).fit, data.x, data.y)
-            onedal = (
-                min(timed(OneDal(**options, n_jobs=jobs).fit, data.x, data.y)[0] for jobs in (1, -1))
-                if OneDal
-                else np.nan
-            )
-            ratios.append(np.nanmin([libsvm, onedal]) / ours)
-            excess = (result.pairs[0].objective or 0) / dual(data, fitted) - 1
-            line(
-                data.name,
-                ms(ours),
-                times(libsvm / ours),
-                times(onedal / ours),
-                times(ratios[-1]),
-                f"{excess:.0e}",
-            )
-        line("Geometric mean", "", "", "", times(mean_ratio(ratios)), "")
+            seconds, name, peer = fastest_fit("rbf", data, cost)
+            excess = (result.pairs[0].objective or 0) / dual(data, peer) - 1
+            line(data.title, ms(ours), name, ratios.add(data, seconds / ours), f"{excess:.0e}")
+        line("Geometric mean", "", "", ratios, "")
 
 
-def classes(_seed: int) -> None:
-    heading("Many classes", ["Data", "Kernel", "Ours, ms", "libsvm"])
-    for data in public("pendigits", "segment"):
-        for kernel in ("linear", "rbf"):
-            ours = timed(plain_fit, data.dataset(), kernel=kernel)[0]
-            line(
-                data.name,
-                kernel,
-                ms(ours),
-                times(timed(SVC(kernel=kernel, gamma="auto", cache_size=4000).fit, data.x, data.y)[0] / ours),
-            )
+def _new_rows(data: Data, seed: int) -> Floats:
+    random = np.random.default_rng(seed)
+    near = data.x[random.integers(len(data.x), size=_NEW_ROWS)]
+    return near + random.normal(0, 0.1, near.shape)
 
 
-def fuzzy(seed: int) -> None:
-    heading(
-        "Fuzzy fit with its default memberships",
-        ["Data", "Neighbour search, ms", "Over plain fit plus search: linear", "RBF"],
-    )
-    for data in [*public(*LARGE), generated(10_000, 30, seed, curved=True)]:
-        search = min(
-            timed(
-                lambda jobs=jobs, x=data.x: NearestNeighbors(n_neighbors=9, n_jobs=jobs).fit(x).kneighbors()
-            )[0]
-            for jobs in (1, -1)
-        )
-        ratios = [
-            timed(plain_fit, data.dataset(), kernel=kernel, membership="hyperplane")[0]
-            / (timed(plain_fit, data.dataset(), kernel=kernel)[0] + search)
-            for kernel in ("linear", "rbf")
-        ]
-        line(data.name, ms(search), *map(times, ratios))
+def _bare_products(new: Floats, classifier: Classifier) -> float:
+    """The seconds that BLAS and numpy's `exp` take over these kernel values, in cache-sized blocks on all cores."""
+    curves = [rule.boundary for rule in classifier.rules if isinstance(rule.boundary, Expansion)]
+    vectors = np.unique(np.vstack([curve.vectors for curve in curves]), axis=0).T / 100
+
+    def evaluate(rows: Floats) -> None:
+        block = rows @ vectors
+        np.exp(block, out=block)
+
+    return timed(spread, evaluate, np.array_split(new, len(new) * vectors.shape[1] // 100_000))[0]
 
 
 def prediction(seed: int) -> None:
-    heading("RBF prediction of 100,000 rows", ["Trained on", "Ours, ms", "libsvm"])
-    for data in [*public("phoneme", "spambase", "pendigits"), generated(5_000, 20, seed, curved=True)]:
-        random = np.random.default_rng(seed)
-        new = data.x[random.integers(len(data.x), size=100_000)] + random.normal(
-            0, 0.1, (100_000, data.x.shape[1])
+    columns = ["Trained on", "Ours, ms", "Fastest peer", "Ratio", "Ours over the bare products and `exp`"]
+    heading("RBF prediction of the lean, 100,000 rows", columns)
+    sets = public("phoneme", "kepler_koi", "japanese_vowels", "UniversalBank")
+    ratios = Ratios()
+    for data in [*sets, clustered(5_000, 20, seed), clustered(2_000, 100, seed)]:
+        new, classifier = _new_rows(data, seed), plain_fit(data.dataset(), kernel="rbf").fitted
+        ours = timed(classifier.lean, Triangles.crisp(new))[0]
+        # libsvm is many times slower here, so it runs only where there is no oneDAL.
+        name, peer = list(peers("rbf", data).items())[-1]
+        seconds = timed(peer.fit(data.x, data.y).predict, new)[0]
+        line(
+            data.title,
+            ms(ours),
+            name,
+            ratios.add(data, seconds / ours),
+            times(ours / _bare_products(new, classifier)),
         )
-        ours = timed(plain_fit(data.dataset(), kernel="rbf").voter.predict, Triangles.crisp(new))[0]
-        line(data.name, ms(ours), times(timed(SVC(gamma="auto").fit(data.x, data.y).predict, new)[0] / ours))
+    line("Geometric mean", "", "", ratios, "")
 
 
-def memory(seed: int) -> None:
-    heading(
-        "RBF fit of 50,000 × 20, with the default memberships",
-        ["Seconds", "Peak memory of the whole process, MB"],
-    )
-    script = (
-        "import re; from benchmarks.common import *\n"
-        f"result = plain_fit(generated(50_000, 20, {seed}, True).dataset(), kernel='rbf', membership='hyperplane')\n"
-        "print(f'{result.seconds:.1f}', int(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1]) // 1000)"
-    )
-    line(
-        *subprocess.run(
-            [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True
-        ).stdout.split()
-    )
+def _verdicts(classifier: Classifier, cells: Triangles) -> None:
+    classifier.predict(cells).reasons(classifier.decision)
+
+
+def full(seed: int) -> None:
+    columns = ["Trained on", "Kernel", "Lean, ms", "Full, ms", "Over the lean"]
+    heading("Full predictions of 100,000 uncertain rows, with chances and reasons", columns)
+    for data in [*public("wdbc_se", "fermi_3fgl", "japanese_vowels"), clustered(2_000, 20, seed)]:
+        cells = Data("", _new_rows(data, seed), data.y).dataset(0.3).cells
+        for kernel in ("linear", "rbf"):
+            request = Request("uncertain", {"kernel": kernel, "alpha": 0, "estimate": "blanks"})
+            classifier = fit(data.dataset(0.3), request).fitted
+            lean, whole = timed(classifier.lean, cells)[0], timed(partial(_verdicts, classifier, cells))[0]
+            line(data.title, kernel, ms(lean), ms(whole), times(whole / lean))

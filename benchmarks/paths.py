@@ -4,27 +4,27 @@ from joblib import Parallel, delayed
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import SVC
 
-from benchmarks.common import Data, generated, heading, line, mean_ratio, ms, public, timed, times
+from benchmarks.common import Data, Ratios, clustered, heading, line, ms, public, timed
 from engine.analysis.folds import make_folds
 from engine.analysis.front import trace_front
 from engine.analysis.tuning import tune
 from engine.core.results import Request
-from engine.models.training import Training
+from engine.models.training import prepare
 
 
 def _sets(kernel: str, seed: int) -> list[Data]:
     """Linear libsvm at C = 1,000 takes minutes on anything larger."""
     if kernel == "linear":
-        return [*public("heart", "ionosphere", "pima", "banknote"), generated(4_000, 10, seed)]
-    return [*public("pima", "banana", "phoneme"), generated(3_000, 20, seed, curved=True)]
+        return [*public("wdbc_se", "saheart"), clustered(500, 10, seed)]
+    return [*public("Raisin_Dataset"), clustered(3_000, 20, seed)]
 
 
 def front(seed: int) -> None:
     heading("Pareto front", ["Data", "Kernel", "Points", "Ours, ms", "libsvm"])
-    ratios = []
+    ratios = Ratios()
     for kernel in ("linear", "rbf"):
         for data in _sets(kernel, seed):
-            training = Training(data.dataset(), Request("biobjective", {"kernel": kernel, "scale": "none"}))
+            training = prepare(data.dataset(), Request("biobjective", {"kernel": kernel, "scale": "none"}))
             ours, traced = timed(trace_front, training)
             peers = [
                 SVC(kernel=kernel, gamma="auto", C=point.cost, cache_size=2000)
@@ -33,14 +33,13 @@ def front(seed: int) -> None:
             peer = timed(
                 Parallel(-1, prefer="threads"), [delayed(each.fit)(data.x, data.y) for each in peers]
             )[0]
-            ratios.append(peer / ours)
-            line(data.name, kernel, len(peers), ms(ours), times(ratios[-1]))
-    line("Geometric mean", "", "", "", times(mean_ratio(ratios)))
+            line(data.title, kernel, len(peers), ms(ours), ratios.add(data, peer / ours))
+    line("Geometric mean", "", "", "", ratios)
 
 
 def tuning(seed: int) -> None:
     heading("Tuning grid with 5 folds", ["Data", "Kernel", "Cells", "Ours, ms", "libsvm"])
-    ratios = []
+    ratios = Ratios()
     for kernel in ("linear", "rbf"):
         for data in _sets(kernel, seed):
             dataset = data.dataset()
@@ -51,6 +50,6 @@ def tuning(seed: int) -> None:
             search = GridSearchCV(
                 SVC(kernel=kernel, cache_size=2000), grid.axes, cv=folds, n_jobs=-1, refit=False
             )
-            ratios.append(timed(search.fit, data.x, data.y)[0] / ours)
-            line(data.name, kernel, grid.scores.size, ms(ours), times(ratios[-1]))
-    line("Geometric mean", "", "", "", times(mean_ratio(ratios)))
+            peer = timed(search.fit, data.x, data.y)[0]
+            line(data.title, kernel, grid.scores.size, ms(ours), ratios.add(data, peer / ours))
+    line("Geometric mean", "", "", "", ratios)

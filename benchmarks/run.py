@@ -9,8 +9,9 @@ import tempfile
 from pathlib import Path
 
 SECTIONS = {
-    "linear": ("linear", "small", "robust", "swarm", "scaling"),
-    "kernels": ("rbf", "classes", "fuzzy", "prediction", "memory"),
+    "jobs": ("search", "chances", "small"),
+    "linear": ("linear", "robust", "swarm", "scaling"),
+    "kernels": ("rbf", "prediction", "full"),
     "paths": ("front", "tuning"),
     "interfaces": ("reading", "commands", "start"),
     "window": ("window",),
