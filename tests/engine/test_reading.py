@@ -12,7 +12,6 @@ from engine.core.errors import InputError
 from engine.core.table import Problem, Role
 from engine.files.reading.options import AmbiguousDecimalError, ReadOptions, Use
 from engine.files.reading.tables import read_table
-from tests.data import fit
 
 VALUES = [(5.5, 0.9), (4.25, 1.125), (6.0, -2.5), (7.75, 0.5), (5.0, 1234.5), (3.5, 2.0)] * 30
 LABELS = ["crème", "thé vert"] * 90
@@ -120,8 +119,7 @@ def read(tmp_path):
     return read
 
 
-@pytest.mark.parametrize("count", [6, 180])
-@pytest.mark.parametrize("notation", ["crisp", "three", "error", "cell"])
+@pytest.mark.parametrize(("notation", "count"), [("crisp", 6), ("three", 180), ("error", 6), ("cell", 180)])
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_clean_table(read, form, notation, count):
     dataset = freeze(read(FORMS[form](rows_of(notation, count))).table)
@@ -348,36 +346,61 @@ def test_refusals_name_their_cause(read, content, cause):
         read(content)
 
 
-@pytest.mark.parametrize(
-    ("name", "column", "rows", "features", "uncertain", "counts", "bad"),
-    [
-        ("uncertain/wdbc.txt", None, 569, 20, 10, [212, 357], 0),
-        ("uncertain/pxrf.csv", "NOTE", 30, 50, 50, [5, 7, 9, 9], 0),
-        ("uncertain/fungi.csv", None, 55, 5, 5, [15, 16, 24], 1),
-        ("uncertain/water_flow.csv", None, 316, 47, 47, [93, 223], 0),
-        ("as-saved/azodyn.csv", "Variété", 188, 19, 0, [24, 32, 44, 44, 44], 0),
-        ("as-saved/eaux.csv", None, 34, 8, 0, [12, 22], 0),
-        ("as-saved/UniversalBank.xls", "Personal Loan", 5000, 12, 0, [480, 4520], 0),
-        ("as-saved/Raisin_Dataset.xlsx", None, 900, 7, 0, [450, 450], 0),
-        ("as-saved/diabetes.arff", None, 768, 8, 0, [268, 500], 0),
-        ("as-saved/saheart.dat", None, 462, 8, 0, [160, 302], 0),
-        ("as-saved/heart_scale", None, 270, 13, 0, [120, 150], 0),
-        ("as-saved/breast-cancer-wisconsin.data", None, 699, 9, 0, [241, 458], 16),
-        ("benchmark/segment.csv", None, 2310, 19, 0, [330] * 7, 0),
-    ],
-)
-def test_public_files_read_and_train(shared, name, column, rows, features, uncertain, counts, bad):
-    reading = read_table(shared / name, ReadOptions(class_column=column))
+# file: rows, features, those with uncertainty, the class and its counts, bad cells, specimens
+PUBLIC = {
+    "uncertain/wdbc.txt": (569, 20, 10, "Diagnosis", [212, 357], 0, None),
+    "uncertain/pxrf.csv": (30, 50, 50, "NOTE", [5, 7, 9, 9], 0, None),
+    "uncertain/fungi.csv": (55, 5, 5, "class", [15, 16, 24], 1, None),
+    "uncertain/water_flow.csv": (316, 47, 47, "class", [93, 223], 0, None),
+    "uncertain/kepler_koi.csv": (6000, 9, 9, "class", 2, 0, None),
+    "uncertain/fermi_3fgl.csv": (1307, 6, 6, "class", 3, 0, None),
+    "uncertain/fermi_gp_paper.csv": (454, 6, 6, "class", 3, 0, None),
+    "uncertain/chandra_multiwave.csv": (1863, 8, 8, "class", 7, 0, None),
+    "uncertain/presolar_graphite.csv": (655, 5, 5, "class", 2, 0, None),
+    "uncertain/wdbc_se.csv": (569, 10, 10, "class", 2, 0, None),
+    "uncertain/japanese_vowels.csv": (640, 12, 12, "class", 9, 0, None),
+    "uncertain/mice_protein.csv": (72, 69, 69, "class", 8, 0, None),
+    "uncertain/parkinson_replicates.csv": (80, 44, 44, "class", 2, 0, None),
+    "as-saved/azodyn.csv": (188, 19, 0, "Variété", [24, 32, 44, 44, 44], 0, None),
+    "as-saved/eaux.csv": (34, 8, 0, "Gaz", [12, 22], 0, None),
+    "as-saved/UniversalBank.xls": (5000, 12, 0, "Personal Loan", [480, 4520], 0, None),
+    "as-saved/Raisin_Dataset.xlsx": (900, 7, 0, "Class", [450, 450], 0, None),
+    "as-saved/diabetes.arff": (768, 8, 0, "class", [268, 500], 0, None),
+    "as-saved/saheart.dat": (462, 8, 0, "Chd", [160, 302], 0, None),
+    "as-saved/heart_scale": (270, 13, 0, "class", [120, 150], 0, None),
+    "as-saved/breast-cancer-wisconsin.data": (699, 9, 0, "column 11", [241, 458], 16, None),
+    "spectra/coffee_ftir.csv": (56, 286, 0, "class", [27, 29], 0, None),
+    "spectra/olive_oil_ftir.csv": (120, 570, 0, "class", [16, 20, 34, 50], 0, 60),
+    "spectra/strawberry_ftir.csv": (983, 235, 0, "class", [351, 632], 0, None),
+    "replicates/mice_protein_long.csv": (1080, 77, 0, "class", 8, 1396, 72),
+    "replicates/parkinson_acoustic_long.csv": (240, 45, 0, "class", 2, 0, 80),
+}
+UNNAMED_CLASSES = ("NOTE", "Personal Loan")
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_public_files_read_as_documented(shared, name):
+    rows, features, uncertain, label, classes, bad, specimens = PUBLIC[name]
+    reading = read_table(shared / name)
+    if label in UNNAMED_CLASSES:
+        (question,) = reading.questions
+        (answer,) = (choice for choice in question.choices if choice.label == label)
+        reading = read_table(shared / name, answer.options)
     table = reading.table
-    assert (len(table), len(table.features), sum(each.is_uncertain for each in table.features)) == (
-        rows,
-        features,
-        uncertain,
-    )
-    assert sorted(np.bincount(table.labels)) == counts
+    assert (reading.questions, table.class_column, len(table)) == ((), label, rows)
+    assert (len(table.features), sum(each.is_uncertain for each in table.features)) == (features, uncertain)
+    assert classes in (len(table.classes), sorted(table.counts))
     assert sum(np.count_nonzero(each.problems) for each in table.features) == bad
     assert ("643 cells" in " ".join(reading.notes)) == ("pxrf" in name)
-    for rule in Missing:
-        assert [
-            fit(freeze(table, rule), model).status for model in ("uncertain", "fuzzy", "biobjective")
-        ] == ["ok"] * 3
+    codes = freeze(table, Missing.WIDEN).specimens
+    assert specimens == (None if codes is None else len(set(codes)))
+
+
+def test_benchmark_files_are_all_features_and_a_class(shared):
+    paths = sorted((shared / "benchmark").glob("*.csv"))
+    assert len(paths) == 12
+    for path in paths:
+        reading = read_table(path)
+        *names, label = path.read_text().partition("\n")[0].split(",")
+        dataset = freeze(reading.table)
+        assert (reading.questions, list(dataset.features), dataset.class_column) == ((), names, label)

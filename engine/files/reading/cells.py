@@ -83,10 +83,27 @@ def text_array(texts: Sequence[str]) -> pa.Array:
     return pa.array(texts, pa.string())
 
 
+def _bytes(texts: pa.Array) -> NDArray[np.int8]:
+    return np.frombuffer(texts.buffers()[2] or b"", dtype=np.int8)
+
+
 def byte_range(texts: pa.Array) -> tuple[int, int]:
     """A quick way to tell that no cell has a space, or a letter. Bytes past ASCII count as negative."""
-    data = np.frombuffer(texts.buffers()[2] or b"", dtype=np.int8)
+    data = _bytes(texts)
     return int(data.min(initial=127)), int(data.max(initial=0))
+
+
+def may_have_words(texts: pa.Array) -> bool:
+    """False if there is no letter but the e of an exponent. Far quicker than a search."""
+    data = _bytes(texts)
+    letters = data[data >= ord("A")]
+    return bool(((letters != ord("e")) & (letters != ord("E"))).any())
+
+
+def may_have_marks(texts: pa.Array) -> bool:
+    """False if there is no point or comma. Far quicker than a search."""
+    data = _bytes(texts)
+    return bool((data == ord(".")).any() or (data == ord(",")).any())
 
 
 def parse_cells(texts: pa.Array, decimal: str = ".", k: float = 1.0) -> Cells:
@@ -108,9 +125,10 @@ def parse_cells(texts: pa.Array, decimal: str = ".", k: float = 1.0) -> Cells:
 def kinds_of(texts: pa.Array) -> tuple[Bools, Bools]:
     """Which cells are numbers under either decimal mark, and which hold no value."""
     number = np.array(pc.match_substring_regex(texts, r"^-?\d+([.,]\d+)?$"))
-    texts = pc.replace_substring_regex(texts, rf"([.,±] ?\d+) ?(?:{LETTERS})$", r"\1")
     missing, rest = np.zeros_like(number), np.flatnonzero(~number)
-    point, comma = (parse_cells(texts.take(rest), mark) for mark in ".,")
+    others = pc.replace_substring_regex(texts.take(rest), rf"([.,±] ?\d+) ?(?:{LETTERS})$", r"\1")
+    point = parse_cells(others, ".")
+    comma = parse_cells(others, ",") if may_have_marks(others) else point
     # A word such as “Nd”, “LOD” or “Sat” may be a censored cell or a name, and so counts for neither side.
     worded = np.isin(point.problems, CENSORED)
     number[rest] = (point.is_number | comma.is_number) & ~worded
@@ -242,7 +260,10 @@ def _notations(texts: pa.Array, decimal: str, k: float) -> Cells:
     ):
         problems[np.asarray(pc.match_substring_regex(texts, f"^(?:{pattern})$"))] = problem
     below_limit, percent = np.zeros((2, len(texts)), dtype=bool)
-    waiting = np.flatnonzero(pc.match_substring_regex(texts, r"\d|inf"))
+    # Each pattern is compiled anew, which is slow, so names such as S12 are not tried.
+    waiting = np.flatnonzero(
+        pc.match_substring_regex(texts, r"^([^a-z].*)?(\d|inf)|([<(\[:=]|^nd|^bdl) ?[-+.,]?\d")
+    )
     for pattern, build in _patterns(decimal):
         if not len(waiting):
             break

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.files.reading import vocabulary
-from engine.files.reading.cells import Cells, parse_cells, text_array
+from engine.files.reading.cells import Cells, may_have_marks, parse_cells, text_array
 from engine.files.reading.names import words
 from engine.files.reading.options import AmbiguousDecimalError
 
@@ -56,6 +56,8 @@ def parse_typed(columns: Sequence[Sequence[str]]) -> Iterator[Cells]:
 
 
 def _with_marks(texts: pa.Array) -> pa.Array:
+    if not may_have_marks(texts):
+        return texts[:0]
     return texts.filter(pc.or_(pc.match_substring(texts, "."), pc.match_substring(texts, ",")))
 
 

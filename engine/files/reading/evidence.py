@@ -1,6 +1,7 @@
 """What a column's values say about it. The rules judge by this first, and by the name second."""
 
 from collections.abc import Mapping
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -31,8 +32,19 @@ _CHECKS = frozenset(
 )
 
 
+def _glimpse(rows: int) -> Ints:
+    """Runs of rows from all over the table, since a sorted one begins with a single class."""
+    if rows <= SAMPLE:
+        return np.arange(rows)
+    run = SAMPLE // 10
+    return (np.linspace(0, rows - run, 10).astype(np.int64)[:, None] + np.arange(run)).ravel()
+
+
 class Profile:
-    """One column. `heading` is its name with the unit from the row under it, if there was one."""
+    """One column. `heading` is its name with the unit from the row under it, if there was one.
+
+    `said` is the set of its name's words. `codes` and `sizes` cover only the rows in `glimpse`.
+    """
 
     def __init__(self, name: str, texts: pa.Array, options: ReadOptions, unit: str = "") -> None:
         self.name, self.texts = name, texts
@@ -43,11 +55,20 @@ class Profile:
             [*self.said, *words(options.value_column or "")]
         )
         self.cells, self.mends = read_column(name, texts, options, counts_cycles)
+        self.glimpse = _glimpse(len(texts))
         self._tally = np.bincount(self.cells.problems, minlength=len(Problem))
         self.filled = len(texts) - int(self._tally[Problem.MISSING])
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    def of_all_rows(self) -> "Profile":
+        """The same, but with `codes` for every row."""
+        whole = copy(self)
+        whole.glimpse = np.arange(len(self))
+        for cached in ("codes", "sizes"):
+            vars(whole).pop(cached, None)
+        return whole
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -93,14 +114,14 @@ class Profile:
 
     @cached_property
     def codes(self) -> Ints:
-        """For the first `SAMPLE` rows, equal numbers for equal texts, from 0. An empty cell is −1."""
-        head = pc.utf8_lower(self.texts[:SAMPLE])
+        """Equal numbers for equal texts, from 0. An empty cell is −1."""
+        head = pc.utf8_lower(self.texts.take(self.glimpse))
         coded = pc.if_else(pc.equal(head, ""), None, head).dictionary_encode()
         return coded.indices.fill_null(-1).to_numpy().astype(np.int64)
 
     @cached_property
     def sizes(self) -> Ints:
-        """How many of the first `SAMPLE` rows have each code."""
+        """How many rows have each code."""
         return np.bincount(self.codes[self.codes >= 0])
 
     @cached_property
@@ -113,7 +134,7 @@ class Profile:
     @cached_property
     def spellings(self) -> frozenset[str]:
         """The first few different texts, in lower case."""
-        return frozenset(pc.utf8_lower(self.texts[:SAMPLE].unique()[:50]).to_pylist()) - {""}
+        return frozenset(pc.utf8_lower(self.texts.take(self.glimpse).unique()[:50]).to_pylist()) - {""}
 
     @property
     def mostly_unique(self) -> bool:
@@ -121,7 +142,7 @@ class Profile:
 
     @property
     def mostly_repeats(self) -> bool:
-        return self.could_name and int(np.sum(self.sizes > 1)) > len(self.sizes) / 2
+        return int(np.sum(self.sizes > 1)) > len(self.sizes) / 2
 
     @property
     def could_be_class(self) -> bool:
@@ -159,8 +180,8 @@ class Profile:
 
     def share_matching(self, pattern: str) -> float:
         """Among the first filled cells, in lower case."""
-        head = self.texts[:200]
-        head = pc.utf8_lower(head.filter(pc.not_equal(head, "")))
+        head = self.texts[:SAMPLE]
+        head = pc.utf8_lower(head.filter(pc.not_equal(head, ""))[:200])
         return float(np.mean(pc.match_substring_regex(head, pattern))) if len(head) else 0.0
 
 
@@ -201,7 +222,7 @@ def scatter_ratio(fine: Ints, coarse: Ints, columns: list[Profile]) -> float:
     columns = columns[:: max(1, len(columns) // 30)]
     if not columns:
         return 1.0
-    values = np.stack([column.cells.triangles.mode[: len(fine)] for column in columns], axis=1)
+    values = np.stack([column.cells.triangles.mode[column.glimpse] for column in columns], axis=1)
     with np.errstate(all="ignore"):
         ratios = scatter_within(fine, values) / scatter_within(coarse, values)
     ratios = ratios[np.isfinite(ratios)]

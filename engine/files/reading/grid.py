@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import zip_longest
 
 import numpy as np
@@ -45,7 +46,7 @@ class Grid:
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
 
-    @property
+    @cached_property
     def tagged(self) -> bool:
         return is_tagged(list(self.columns))
 

@@ -50,7 +50,8 @@ def read_column(
     unread = cells.problems == Problem.NOT_A_NUMBER
     if not unread.any() or not _some(texts.filter(unread)[:500], r"^[-+−<>≤≥(]?\s*[.,]?\d|<\s*\d"):
         return cells, frozenset()
-    if vocabulary.NAMING.issuperset(words(name)):
+    said = set(words(name))
+    if said - {"no", "n"} and said <= vocabulary.NAMING:  # sample 1.2a is no number, but NO is a gas
         return cells, frozenset()
     mends = set()
     for mend, stripped in ((Mend.LETTERS, _without_letters), (Mend.UNIT, _without_unit)):

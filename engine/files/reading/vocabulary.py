@@ -45,7 +45,7 @@ VALUE = _words(
 )
 ANALYTE = _words(
     "analyte analytes analyt parameter param variable feature element compound gene target marker biomarker "
-    "assay test metabolite protein determinand substance component detector wavelength wavenumber oxide"
+    "assay test metabolite protein determinand substance component detector wavelength wavenumber mz shift oxide"
 )
 FLAG = _words("flag flags qual qualifier q status remark code rmk sign prefix op")
 CENSORED = _words("cens censored nondetect nd bdl below blq bloq lt")

@@ -57,7 +57,7 @@ def named_keys(draft: Draft) -> None:
     for column in keys:
         repeats = len(column.sizes) < column.sizes.sum()
         is_batch = repeats and bool(column.said & vocabulary.BATCH)
-        if len(column.sizes) < 2 < len(column) and not draft.expected:
+        if column.distinct < 2 < len(column) and not draft.expected:
             draft.leave_out(column, "it is the same in every row")
         elif not is_batch and not has_row_names(draft):
             _take(draft, column, Role.ID)
@@ -78,7 +78,7 @@ def _is_implied(draft: Draft, column: Profile) -> bool:
 def _too_few_to_fold(draft: Draft, column: Profile) -> bool:
     """With one group for each class, no fold could hold a class that was also trained on."""
     label = draft.holder(Role.CLASS)
-    return label is not None and len(column.sizes) <= len(label.sizes) and agreement(column, label) == 1
+    return label is not None and column.distinct <= label.distinct and agreement(column, label) == 1
 
 
 def row_names(draft: Draft) -> None:

@@ -1,5 +1,6 @@
 """Long tables, which have a line for each sample and analyte."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -65,24 +66,52 @@ def _judge(draft: Draft, form: _Form) -> None:
 
 def _find_form(draft: Draft, insist: bool) -> _Form | None:
     columns = list(draft.profiles.values())
-    texts = [each for each in columns if each.is_text and not (each.is_date or each.is_units)]
-    if not texts and not insist:
+    if not (insist or draft.expected or _could_be_long(columns)):
         return None
-    keys = [each for each in columns if each.could_name and not each.is_units]
-    if not insist:
-        keys = [each for each in keys if each.is_text or each.said & vocabulary.NAMING or each is columns[0]]
+    # Sorted by analyte, a sample's lines lie far apart.
+    columns = [each.of_all_rows() for each in columns]
+    keys = [each for each in columns if _could_be_key(each, insist or each is columns[0])]
     if draft.expected:
-        return _expected_form(draft, keys)
-    analytes = [each for each in (keys if insist else texts) if 2 <= len(each.sizes) <= MAX_FEATURES]
-    analytes = [each for each in analytes if each.mostly_repeats and not _is_the_class(draft, each)]
+        return _expected_form(draft, keys, columns)
+    analytes = [
+        each
+        for each in keys
+        if insist or each.said & vocabulary.ANALYTE or (each.is_text and not each.is_date)
+    ]
+    analytes = [
+        each
+        for each in analytes
+        if 2 <= len(each.sizes) <= MAX_FEATURES and each.mostly_repeats and not _is_the_class(draft, each)
+    ]
     analytes.sort(key=lambda each: (not each.said & vocabulary.ANALYTE, not each.is_text))
     for analyte in analytes[:6]:
         samples = [each for each in keys if each is not analyte and _crosses(each, analyte, insist)]
         if samples:
-            form = _with_values(draft, _best_sample(samples), analyte)
+            form = _with_values(draft, columns, _best_sample(samples), analyte)
             if form and (insist or _is_fine_enough(form)):
                 return form
     return None
+
+
+def _could_be_long(columns: list[Profile]) -> bool:
+    """A quick test, which spares a wide table the slow ones."""
+    if any(each.said & (vocabulary.ANALYTE - vocabulary.CLASS) for each in columns):
+        return True
+    measured = [
+        each
+        for each in columns
+        if each.is_numeric and not _qualifies(each) and not each.said & vocabulary.NAMING
+    ]
+    named = any(each.said & vocabulary.VALUE for each in measured)
+    return any(each.is_text for each in columns) and len(measured) <= (12 if named else 4)
+
+
+def _could_be_key(column: Profile, is_likely: bool) -> bool:
+    """Analytes may be wavelengths or masses."""
+    if column.said & vocabulary.ANALYTE:
+        return column.filled > 0
+    is_likely = is_likely or column.is_text or bool(column.said & vocabulary.NAMING)
+    return is_likely and column.could_name and not column.is_units
 
 
 def _is_the_class(draft: Draft, column: Profile) -> bool:
@@ -90,7 +119,7 @@ def _is_the_class(draft: Draft, column: Profile) -> bool:
     return bool(is_called_so) or folded(column.name) == folded(draft.options.class_column or "")
 
 
-def _expected_form(draft: Draft, keys: list[Profile]) -> _Form | None:
+def _expected_form(draft: Draft, keys: list[Profile], columns: list[Profile]) -> _Form | None:
     """In new samples, the analytes are wherever the model's features are listed."""
     assert draft.expected
     wanted = set(map(folded, draft.expected.sources))
@@ -102,7 +131,7 @@ def _expected_form(draft: Draft, keys: list[Profile]) -> _Form | None:
     if analyte is None:
         return None
     samples = [each for each in keys if each is not analyte and _crosses(each, analyte, insist=True)]
-    return _with_values(draft, _best_sample(samples), analyte) if samples else None
+    return _with_values(draft, columns, _best_sample(samples), analyte) if samples else None
 
 
 def _crosses(sample: Profile, analyte: Profile, insist: bool) -> bool:
@@ -140,7 +169,7 @@ def _is_fine_enough(form: _Form) -> bool:
     )
 
 
-def _with_values(draft: Draft, sample: Profile, analyte: Profile) -> _Form | None:
+def _with_values(draft: Draft, columns: list[Profile], sample: Profile, analyte: Profile) -> _Form | None:
     wanted = draft.options.value_column
     if wanted is None and draft.expected and draft.expected.file.value_column in draft.profiles:
         wanted = draft.expected.file.value_column
@@ -148,7 +177,7 @@ def _with_values(draft: Draft, sample: Profile, analyte: Profile) -> _Form | Non
         return _Form(sample, analyte, [draft.profiles[find_column(draft.profiles, wanted)]])
     values = [
         each
-        for each in draft.profiles.values()
+        for each in columns
         if each.is_numeric
         and each not in (sample, analyte)
         and not _qualifies(each)
@@ -191,7 +220,7 @@ def _spread(draft: Draft, form: _Form) -> None:
     line_at[analytes, rows] = np.arange(len(lines))
 
     first_lines = np.unique(rows, return_index=True)[1]
-    others = [each for each in draft.profiles.values() if each not in (form.analyte, value)]
+    others = [each for each in draft.profiles.values() if each.name not in (form.analyte.name, value.name)]
     of_sample = [
         each for each in others if not _qualifies(each) and _is_of_sample(source[each.name], samples, each)
     ]
@@ -214,7 +243,8 @@ def _spread(draft: Draft, form: _Form) -> None:
 
 def _suffix(column: Profile, value: Profile) -> str:
     """`Ct SD` beside `Ct` becomes `IL6 SD`."""
-    return column.name.replace(value.name, "").strip(" _.-") or column.name
+    own = [word for word in re.split(r"[\s_]+", column.name) if folded(word) not in value.said]
+    return " ".join(own).replace(value.name, "").strip(" _.-") or column.name
 
 
 def _codes(texts: pa.Array) -> Ints:

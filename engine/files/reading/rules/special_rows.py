@@ -11,7 +11,7 @@ from engine.core.arrays import Bools
 from engine.core.dataset import counted
 from engine.core.table import Problem
 from engine.files.reading import vocabulary
-from engine.files.reading.cells import byte_range, kinds_of, parse_cells, text_array
+from engine.files.reading.cells import kinds_of, may_have_words, parse_cells, text_array
 from engine.files.reading.draft import Draft
 from engine.files.reading.evidence import Profile
 from engine.files.reading.grid import Grid
@@ -41,7 +41,7 @@ def _first_rows(draft: Draft, count: int) -> Bools:
 def _label_columns(grid: Grid) -> list[pa.Array]:
     """The columns in which a row says what it is: those with letters, at either end."""
     columns = list(grid.columns.values())
-    return [column for column in (*columns[:5], *columns[5:][-2:]) if byte_range(column)[1] >= ord("A")]
+    return [column for column in (*columns[:5], *columns[5:][-2:]) if may_have_words(column)]
 
 
 def declared_types(draft: Draft) -> None:
