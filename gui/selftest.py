@@ -85,7 +85,7 @@ def _checks(window: Window, folder: Path) -> Iterator[Check]:
     is_same = opened is not result and opened.pairs[0].objective == result.pairs[0].objective
     yield "the project is saved and opened", is_same
     evaluation = compare(result.dataset, [result.request], Protocol(tuned=True))[0]
-    yield "tuning and cross-validation run", evaluation.metrics["accuracy"][0] > 0.9
+    yield "tuning and cross-validation run", evaluation.right.mean() > 0.9
     yield "the manual opens", "Tutorial" in Manual(window).pages.toPlainText()
 
 

@@ -63,8 +63,6 @@ def _answer(arguments: Namespace) -> "Answer":
         # Loaded after parsing and one at a time, so that --help is immediate and `inspect` waits for no model.
         command = import_module(f"engine.cli.commands.{arguments.command}")
         try:
-            if command.run.__code__.co_argcount == 1:
-                return command.run(arguments)
             return command.run(arguments, Monitor(pressed.is_set, bar.update))
         finally:
             bar.clear()
