@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QWidget
 from engine.analysis.sheets.boundary import equation
 from engine.analysis.sheets.rows import suspect_sheet
 from engine.analysis.sheets.summaries import headline
-from engine.core import edits
 from engine.core.arrays import Ints
 from engine.core.columns import Sheet
 from engine.core.dataset import counted
 from engine.core.errors import InputError
 from engine.core.results import Result
+from engine.core.suspects import leave_out_suspects, relabel_suspects
 from engine.core.table import Table
 from gui.state import fitting
 from gui.state.document import Document
@@ -93,10 +93,14 @@ class _Suspects(QWidget):
         self._edits = (
             button(
                 "Relabel",
-                "Give the selected suspects their suggested class. It can be undone.",
+                "Give the selected suspects their suggested class. Evaluate still tests their first one.",
                 self._relabel,
             ),
-            button("Leave out", "Train without the selected suspects. It can be undone.", self._leave_out),
+            button(
+                "Leave out",
+                "Train without the selected suspects. Evaluate still tests them.",
+                self._leave_out,
+            ),
         )
         export = button(
             "Export…", "Save the list.", lambda: saving.save_shown(self, document, self._table.sheet)
@@ -130,7 +134,7 @@ class _Suspects(QWidget):
     def _leave_out(self) -> None:
         chosen = self._selected()
         self._document.edit(
-            "Leave rows out", lambda table: edits.set_used(table, self._rows(table, chosen), False)
+            "Leave suspects out", lambda table: leave_out_suspects(table, self._rows(table, chosen))
         )
 
     def _relabel(self) -> None:
@@ -141,7 +145,7 @@ class _Suspects(QWidget):
                 if name not in table.classes:
                     raise InputError(f"There is no longer a class “{name}”. Run the model again first.")
                 rows = self._rows(table, chosen.take(chosen["suggested"] == name))
-                table = edits.set_labels(table, rows, [name])
+                table = relabel_suspects(table, rows, name)
             return table
 
-        self._document.edit("Relabel", moved)
+        self._document.edit("Relabel suspects", moved)

@@ -170,7 +170,7 @@ class DegreePlot(SamplePlot):
 
     def __init__(self) -> None:
         super().__init__("Degrees")
-        self.label_axes("Samples, by degree", "Signed degree")
+        self.label_axes("Samples, by degree", "Degree")
         self._shown: tuple[Result, int, Bools, float] | None = None
         self._level = self.line([], [], pen("k"))
 

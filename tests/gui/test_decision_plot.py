@@ -105,25 +105,27 @@ def test_a_model_that_reads_the_error_bars_gets_no_boundary_in_two_features(draw
     values, labels = blobs()
     errors = np.random.default_rng(1).uniform(0.1, 0.3, values.shape) * (1 + labels[:, None])
     assert draw(usual_view(fitted(values, labels, errors=errors))).shapes.strokes
-    assert not draw(usual_view(fitted(values, labels, errors=errors, spread="on"))).shapes.strokes
+    view = usual_view(fitted(values, labels, errors=errors, spread="on"))
+    assert view.look is Look.SCORE
+    assert not draw(replace(view, look=Look.FEATURES)).shapes.strokes
 
 
 @pytest.mark.parametrize("confidence", [0.9, 0])
 def test_all_classes_at_once_and_why_some_are_undecided(draw, confidence):
     values, labels = blobs(4, 5, apart=4)
     errors = np.full(values.shape, 0.1)
-    errors[1], values[2, 2] = 9, 30
+    errors[1], values[2, 2], labels[2] = 9, 30, -1
     result = fitted(values, labels, errors=errors, confidence=confidence)
     plot = draw(usual_view(result))
     points, reasons = plot.cloud.points, result.prediction.reasons(result.decision)
-    assert (points.y.mode.round() == labels).all()
+    assert (points.y.mode.round() == np.where(labels < 0, 4, labels)).all()
     assert (points.hollow == (reasons != Reason.NONE)).all()
     if confidence:
         assert points.badges[WHISKERS][1]
         assert points.badges[FRAME][2]
         assert points.hollow[inside(plot.shapes.band, points.x.mode, points.y.mode)].all()
     else:
-        assert (result.prediction.lean == labels)[points.x.mode > 0].all()
+        assert (result.prediction.lean == labels)[(points.x.mode > 0) & (labels >= 0)].all()
 
 
 def test_a_specimen_is_one_mark_that_selects_and_relabels_all_its_readings(user):
@@ -141,6 +143,7 @@ def test_a_specimen_is_one_mark_that_selects_and_relabels_all_its_readings(user)
     assert user.document.selection.tolist() == [0, 1, 2]
     user.click("Relabel")
     assert user.document.table.labels[:3].tolist() == [0, 0, 0]
+    assert user.document.table.suspects == dict.fromkeys(range(3), "b")
 
 
 def test_the_list_of_pairs_is_whole_and_only_where_a_pair_is_shown(user):

@@ -35,6 +35,8 @@ def test_noise_is_called_noise(user):
     assert "its ranking means nothing" in user.texts()
     user.click("Keep the best")
     assert "No choice of features does better than guessing (50% wrong)." in user.texts()
+    user.click_plot("Error against features kept", np.log(4), 20)
+    assert not user.all("Keep these 4")
 
 
 def test_a_few_points_of_a_spectrum_are_kept_without_its_treatment(user):

@@ -20,7 +20,7 @@ def below_limit(column: NumberColumn) -> Bools:
     """A value below a limit L is kept as the triangle (0, L/2, L), or as a bad cell if L is not given."""
     cells = column.cells
     censored = (cells.low == 0) & (cells.high > 0) & (2 * cells.mode == cells.high)
-    if len(column.source.columns) > 1 and (cells.high == 0).any():
+    if column.source.has_error_columns and (cells.high == 0).any():
         # What reports 0 ± 0 has no limit. Its error bars that end at zero are no more than that.
         censored[:] = False
     return censored | (column.problems == Problem.NO_LIMIT)

@@ -1,5 +1,6 @@
 """Screening: the thresholds over a plot of the degrees, and the samples that they flag."""
 
+from engine.analysis.operating import screening_rates
 from engine.analysis.sheets.rows import flagged_sheet
 from engine.analysis.sheets.verdicts import DEGREE_CAVEAT
 from engine.core.dataset import counted
@@ -26,6 +27,7 @@ class ScreeningPage(Panel):
         self._fields[0].setMinimumWidth(self.fontMetrics().horizontalAdvance("Clear positives") + 36)
         self._plot = self.figure(DegreePlot())
         self._table, self._count = SheetView("Flagged samples", document), label()
+        self._rates = label(wrap=True)
         export = button(
             "Export flagged…",
             "Save the flagged samples.",
@@ -36,6 +38,7 @@ class ScreeningPage(Panel):
         layout = column(
             row(mode, label(plus.parameter.label), plus, label(minus.parameter.label), minus),
             body,
+            self._rates,
             label(DEGREE_CAVEAT, "quiet", wrap=True),
             grow=body,
         )
@@ -54,6 +57,8 @@ class ScreeningPage(Panel):
         sheet = flagged_sheet(result, pair)
         self._table.show_sheet(sheet)
         self._count.setText(f"{len(sheet):,} of {counted(len(fit.rows), 'sample')} flagged")
+        rates = screening_rates(result)
+        self._rates.setText(f"{rates.text}, when held out." if rates else "")
         self._plot.setVisible(fit.rule is not None)
         screening = result.decision.screening
         if fit.rule and fit.scores is not None and screening:

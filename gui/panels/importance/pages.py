@@ -116,7 +116,7 @@ class SelectionPage(Page):
         self.plot = self._plot = self.figure(SelectionPlot())
         self._plot.chose.connect(self._choose)
         self._verdict, self._names = label(wrap=True), label(kind="quiet", wrap=True)
-        tip = "Leave the other features out, and run again. It can be undone."
+        tip = "Leave the other features out, and run again. Quote the error shown here: a later evaluation on the same rows flatters them."
         self._keep = button("Keep these", tip, self._keep_chosen, "primary")
         words = column(self._verdict, self._names)
         self.set_content(column(self.plot, row(words, self._keep, grow=words), grow=self.plot), margin=0)
@@ -178,7 +178,7 @@ class SelectionPage(Page):
         )
         self._names.setToolTip(tooltip(", ".join(chosen) if fewer else ""))
         retitle(self._keep, f"Keep these {len(chosen)}" if fewer and len(chosen) > 1 else "Keep only this")
-        self._keep.setVisible(fewer)
+        self._keep.setVisible(fewer and selection.beats_guessing)
         added = np.split(np.array(self._result.dataset.features, dtype=object)[selection.order], sizes[:-1])
         columns = (
             Column("features kept", sizes),
@@ -191,6 +191,7 @@ class SelectionPage(Page):
     def _keep_chosen(self) -> None:
         document, result, chosen = self.document, self._result, set(self._chosen)
         assert result is not None
+        assert self._selection is not None
 
         def keep(table: Table) -> Table:
             if not chosen <= {each.name for each in table.features}:
@@ -203,7 +204,11 @@ class SelectionPage(Page):
             )
             return replace(table, numbers=tuple(numbers))
 
-        if document.edit(f"Keep the best {counted(len(chosen), 'feature')}", keep):
+        # The log of edits, and so the report, keeps the one error that the choice has not flattered.
+        error = self._selection.errors[self._place]
+        if document.edit(
+            f"Keep the best {counted(len(chosen), 'feature')} ({error:.1%} wrong held out)", keep
+        ):
             if changes := changes_for_fewer(result, len(chosen)):
                 document.set_settings(changes, result.request.model)
             fitting.run(document)
