@@ -1,5 +1,6 @@
 """The base of every panel: it follows the document, but does no work while it is hidden."""
 
+import sys
 from collections.abc import Callable
 from typing import ClassVar, TypeVar
 
@@ -44,7 +45,10 @@ class Panel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._catch_up()
+        try:
+            self._catch_up()
+        except Exception as error:  # PySide can crash on an exception that leaves an event handler
+            sys.excepthook(type(error), error, error.__traceback__)
 
     def _catch_up(self) -> None:
         pending, self._pending = self._pending, set()

@@ -159,7 +159,7 @@ def test_the_list_of_pairs_is_whole_and_only_where_a_pair_is_shown(user):
         pairs.width()
         > max(pairs.fontMetrics().horizontalAdvance(pairs.itemText(each)) for each in range(3)) + 18
     )
-    for tab in ("Explore", "Importance", "Pareto", "Swarm"):
+    for tab in ("Explore", "Importance", "Classify", "Pareto", "Swarm"):
         user.tab(tab)
         assert not user.all("Pair of classes")
 
