@@ -8,14 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, Ints
 from engine.core.calibration import HeldOut, softmax
 from engine.models.calibrating import fit_softmax
 
 SUSPECT = 1 / 3
-"""The strength from which a label is listed: about where a list's misses and false alarms balance."""
 
-_USUAL_RATE, _USUAL_WORTH = 0.08, 0.3
+_WEAKEST = 0.15
+_USUAL_RATE, _USUAL_WORTH = 0.1, 0.5
 _STEPS = 8
 _MOST_ROWS = 5000
 
@@ -25,6 +25,7 @@ def suspicion(held: HeldOut) -> Floats:
     some = slice(None, None, 1 + len(held.labels) // _MOST_ROWS)
     sample = replace(held, labels=held.labels[some], weights=held.weights[some], scores=held.scores[some])
     fitted, rate = fit_softmax(sample), _USUAL_RATE
+    fitted = replace(fitted, slope=2 * fitted.slope)  # wrong labels flatten the first fit
     for _ in range(_STEPS):
         truth = _true_classes(sample, fitted.slope * sample.scores + fitted.offsets, rate)
         wrong = 1 - truth[np.arange(len(truth)), sample.labels]
@@ -32,6 +33,14 @@ def suspicion(held: HeldOut) -> Floats:
         fitted = fit_softmax(sample, truth, fitted)
     truth = _true_classes(held, fitted.slope * held.scores + fitted.offsets, rate)
     return 1 - truth[np.arange(len(truth)), held.labels]
+
+
+def suspects(strengths: Floats) -> Ints:
+    """The places of the labels to list, strongest first: as many as give the best expected F1."""
+    order = np.argsort(-strengths, kind="stable")
+    found = np.cumsum(strengths[order])
+    listed = order[: np.argmax(found / (np.arange(1, len(order) + 1) + found[-1])) + 1]
+    return listed[strengths[listed] >= _WEAKEST]
 
 
 def _true_classes(held: HeldOut, logits: Floats, rate: float) -> Floats:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.core.arrays import Ints
 from engine.core.dataset import Dataset
 from engine.core.parameters import AUTO, Settings
 from engine.core.spectra import spectral_positions
@@ -12,11 +13,14 @@ _SPECTRAL = ("snv", "snv_derivative1", "snv_derivative2", "derivative1")
 _LEAST_PARTS = 3
 
 
+def is_unequal(counts: Ints) -> bool:
+    return bool(counts.max() > _UNEQUAL * counts.min())
+
+
 def plain(samples: Dataset, given: Settings) -> dict[str, str]:
     """The features as they are, but for what the user holds. Unequal classes are balanced."""
-    counts = samples.counts
     usual = {
-        "class_weight": "balanced" if counts.max() > _UNEQUAL * counts.min() else "none",
+        "class_weight": "balanced" if is_unequal(samples.counts) else "none",
         "transform": "none",
         "scale": "standard",
         "estimate": "wide",
