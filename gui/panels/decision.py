@@ -62,9 +62,10 @@ class DecisionPanel(ResultPanel):
         self._suspects.show_suspects(result, suspects)
         self._view.show(result, pair, screening=True, suspects=None if suspects is None else suspects.keys)
         self._headline.setText(headline(result))
-        # With a usable boundary, warnings are in the message bar.
-        usable = result.pairs[pair].rule is not None
-        notes = [finding.text for finding in result.findings if not (finding.warning and usable)][:2]
+        findings = list(result.findings)
+        if result.pairs[pair].rule is not None:  # what calls for action is in the message bar
+            findings = [each for each in findings if not (each.warning or each.remedies)]
+        notes = [finding.text for finding in findings[:2]]
         self._notes.setText(" ".join([*result.dataset.choices, *notes]))
         self._notes.setVisible(bool(self._notes.text()))
 
