@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from engine.analysis.front import result_at
+from engine.analysis.metrics import lean_measures, spreads
 from engine.cli import run
 from engine.core.errors import InputError
 from engine.files.classifier_file import load_classifier
@@ -124,6 +125,16 @@ def test_its_model_gives_the_scores_that_were_stored(name):
             wanted = getattr(fit.scores, part)
             np.testing.assert_allclose(getattr(scores, part)[fit.rows, pair], wanted, atol=1e-6)
             np.testing.assert_allclose(getattr(result.pairs[pair].scores, part), wanted, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["soils", "fuzzy-rbf-tuned", "flowers"])
+def test_its_evaluations_give_the_measures_that_were_stored(name):
+    path = VERSION_1 / f"{name}.penumbra"
+    for new, old in zip(load_project(path).evaluations, Raw(path).evaluations, strict=True):
+        for measure, (whole, spread) in old.metrics.items():
+            assert (lean_measures(new)[measure].value, spreads(new)[measure]) == pytest.approx(
+                (whole, spread)
+            )
 
 
 def test_the_points_of_its_front_can_still_be_tried():

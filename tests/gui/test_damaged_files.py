@@ -7,13 +7,13 @@ import os
 from itertools import islice
 
 import pytest
+from PySide6.QtWidgets import QMenu
 
 from engine.core.errors import InputError
 from engine.core.monitor import SILENT
 from engine.files.model_file import load_model, save_model
 from engine.files.project_file import save_project
 from engine.models.restoring import restored_classifier
-from gui.exports import available_sheets
 from gui.state.storage import read_project
 from tests.projects import VERSION_1, full_project, mutations, rewriter, stored_json
 
@@ -43,8 +43,9 @@ def look_at_everything(user):
         tabs.setCurrentIndex(place)
         user.settle()
         user.window.grab()
-    for make in filter(None, available_sheets(user.document).values()):
-        make()
+    for action in QMenu.menuInAction(user.action("Export > Copy to the clipboard")).actions():
+        action.trigger()
+        user.settle()
 
 
 @pytest.mark.parametrize("version", [1, 2])
