@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.analysis.sheets import boundary, rows, summaries, verdicts
+from engine.analysis.sheets import boundary, evaluations, rows, summaries, verdicts
 from engine.analysis.validation import evaluation_rule
 from engine.core.columns import Sheet
 from engine.core.monitor import Monitor
@@ -19,7 +19,6 @@ from gui.state.deciding import trained_model
 from gui.state.document import Document
 from gui.widgets import clipboard, saving
 
-_EVALUATIONS = {"Evaluation": summaries.evaluation_sheet}
 Maker = Callable[[Monitor], Sheet]
 Makers = dict[str, Maker | None]
 """Tables by their titles, each with what makes it if there is something to make it from."""
@@ -62,10 +61,12 @@ def _of_model(project: Project, pair: int, usable: tuple[Result, int] | None) ->
 
 
 def _of_record(project: Project) -> Makers:
-    makers: Makers = dict.fromkeys((*_EVALUATIONS, "Edit log"))
+    makers: Makers = dict.fromkeys((*evaluations.EXPORTS, "Edit log"))
     if project.evaluations:
         rule = evaluation_rule(project)
-        makers |= {title: _quick(make, project.evaluations, rule) for title, make in _EVALUATIONS.items()}
+        makers |= {
+            title: _quick(make, project.evaluations, rule) for title, make in evaluations.EXPORTS.items()
+        }
     if project.log:
         makers["Edit log"] = partial(log_sheet, project.log)
     return makers

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
+from engine.analysis.operating import confidence_for
 from engine.core.classifier import Classifier
 from engine.core.errors import InputError
 from engine.core.results import Result
@@ -42,8 +43,6 @@ def limit_wrong(document: Document, share: float) -> None:
     if result is None:
         return
     try:
-        from engine.analysis.operating import confidence_for
-
         promise = confidence_for(result, share)
     except InputError as error:
         document.report(error)

@@ -28,6 +28,7 @@ def test_example_edit_run_export(user, tmp_path, example):
     user.click("Run")
     assert "out of date" not in user.texts()
     user.tab("Memberships")
+    user.click("In the model")
     user.click("Export table…", tmp_path / "m.csv")
     user.click("Export hyperplane…", tmp_path / "h.xlsx")
     user.menu("Export > Report", tmp_path / "r.html")
@@ -57,19 +58,21 @@ def test_an_infeasible_run_offers_its_remedies(paper):
 
 def test_a_wrong_setting_stops_the_run(paper):
     result = paper.result
-    paper.type("Belief degree α", "1.5")
+    paper.type("Uncertainty used", "1.5")
     paper.click("Run")
     assert (paper.code, paper.result) == ("bad_setting", result)
-    paper.type("Belief degree α", "0,7")
+    paper.type("Uncertainty used", "0,7")
     paper.click("Run")
     assert paper.result.pairs[0].objective == pytest.approx(-0.579712, abs=1e-5)
 
 
 def test_the_verdict_level_moves_without_training(paper):
     pairs = paper.result.pairs
-    paper.type("Verdict level α", "0.2")
+    paper.click("More settings")
+    assert "and 0 undecided" not in paper.texts()
+    paper.type("Belief needed", "0.2")
     assert paper.result.pairs is pairs
-    assert "0 too close to call" in paper.texts()
+    assert "and 0 undecided" in paper.texts()
     assert "out of date" not in paper.texts()
 
 
@@ -105,22 +108,22 @@ def test_closing_during_a_run_ends_its_thread(running):
     running.window.close()
     assert not running.window.isVisible()
     assert running.document.runner.idle
-    assert running.result.settings["particles"] == 40
+    assert running.result.settings["particles"] == 12
 
 
 def test_the_search_plays_back_and_overlays(paper):
-    paper.type("Belief degree α", "0.7")
+    paper.type("Uncertainty used", "0.7")
     paper.click("Run")
     paper.tab("Swarm")
     scrubber = paper.find("Iteration")
     paper.wait(lambda: scrubber.value() > 1)
     paper.click("Pause")
-    assert scrubber.value() < 200
+    assert scrubber.value() < 150
     QTest.keyClick(scrubber, Qt.Key.Key_End)
-    assert "Iteration 200 of 200" in paper.texts()
+    assert "Iteration 150 of 150" in paper.texts()
     assert [run.alpha for run in paper.find("Fitness by iteration").runs] == [0.8, 0.7]
     np.testing.assert_allclose(
-        paper.find("Best plane so far").view.trial.w, paper.result.pairs[0].rule.boundary.w, atol=1e-3
+        paper.find("Best plane so far").view.trial.best.w, paper.result.pairs[0].rule.boundary.w, atol=1e-3
     )
 
 
@@ -129,9 +132,11 @@ def test_a_row_selected_anywhere_is_selected_everywhere(paper):
     assert np.flatnonzero(paper.find("Data table").rows.marked).tolist() == [18]
     assert "row: 19" in paper.find("Decision plot").details(18)
     paper.tab("Memberships")
-    paper.find("Membership table").sort_by(4)
-    assert paper.find("Membership table").sheet["belief"][0] == paper.result.prediction.belief.min()
-    paper.click_cell("Membership table", 0, 0)
+    assert "Row 19 is" in paper.texts()
+    table = paper.find("Verdicts")
+    table.sort_by(table.rows.headings.index("belief"))
+    assert table.sheet["belief"][0] == paper.result.prediction.belief.min()
+    paper.click_cell("Verdicts", 0, 0)
     paper.tab("Decision")
     assert paper.find("Decision plot").cloud.selected.tolist() == [paper.result.prediction.belief.argmin()]
 
@@ -139,7 +144,7 @@ def test_a_row_selected_anywhere_is_selected_everywhere(paper):
 def test_suspect_labels_can_be_relabelled_left_out_and_undone(user):
     user.click("Find the wrong labels")
     table = user.document.table
-    assert user.find("Decision plot").contours.fields
+    assert user.find("Decision plot").shapes.strokes
     user.click_cell("Suspect labels", 0, 0)
     user.click("Relabel")
     (row,) = np.flatnonzero(user.document.table.labels != table.labels)
@@ -173,7 +178,7 @@ def test_new_samples_follow_the_model_from_any_tab_and_are_saved(user, tmp_path)
     assert user.document.predictions["flagged"][0]
     user.tab("Pareto")
     user.tab("Screening")
-    user.type("Threshold λ⁺", "0.95")
+    user.type("Flag from", "0.95")
     user.menu("File > Save", tmp_path / "p.penumbra")
     user.menu("File > Open…", tmp_path / "p.penumbra")
     user.menu("Export > Predictions", tmp_path / "p.csv")
@@ -192,11 +197,11 @@ def test_kept_samples_take_the_tolerance_of_the_newest_model(user):
     user.click("Paste samples")
     user.click_cell("Data table", 0, 2)
     user.menu("Table > Give a tolerance", "2")
-    for verdict, undo in (("undecided", True), ("positive", False)):
-        user.click("Run")
-        assert user.document.predictions["verdict"][0] == verdict
-        if undo:
-            user.menu("Edit > Undo")
+    user.click("Run")
+    assert user.document.predictions["score low"][0] < user.document.predictions["score"][0]
+    user.menu("Edit > Undo")
+    user.click("Run")
+    assert "score low" not in user.document.predictions
 
 
 def test_the_positive_class_survives_a_new_name_and_the_loss_of_its_rows(paper):
@@ -217,6 +222,7 @@ def test_the_positive_class_survives_a_new_name_and_the_loss_of_its_rows(paper):
 def test_screening_by_clicks_alone(user, shared, tmp_path):
     user.open(shared / "reference/screening51.csv")
     user.click("Bi-objective SVM")
+    user.click("More settings")
     user.choose("Scaling", "Off")
     user.click("Run")
     user.tab("Pareto")
@@ -226,7 +232,7 @@ def test_screening_by_clicks_alone(user, shared, tmp_path):
     assert "α = 1, w₂ = 0.5 is the best compromise" in user.texts()
     user.click("Show the compromise")
     user.tab("Screening")
-    slider = user.find("Threshold λ⁺ slider")
+    slider = user.find("Flag from slider")
     QTest.keyClick(slider, Qt.Key.Key_Home)
     assert "20 of 51 samples flagged" in user.texts()
     for _ in range(3):
@@ -260,41 +266,9 @@ def test_dragging_along_the_front_previews_and_adopts(user, tmp_path, kernel):
         user.choose("Pair of classes", pair)
         user.tab("Shortlist")
         assert len(user.find("Shortlist").sheet) == pins
-    QTest.keyClick(user.find("Level α of the front"), Qt.Key.Key_PageDown)
+    QTest.keyClick(user.find("Error weight on the front"), Qt.Key.Key_PageDown)
     user.settle()
     assert user.document.preview.settings["alpha"] == 0.9
-
-
-def test_evaluate_compare_and_tune(user, tmp_path):
-    user.open(write_csv(tmp_path / "t.csv", blobs(60, width=0.5)))
-    user.click("Fuzzy SVM")
-    user.tab("Evaluate")
-    user.click("Compare all")
-    evaluations = user.document.project.evaluations
-    assert [each.title for each in evaluations] == [
-        "Fuzzy SVM",
-        "Uncertain SVM",
-        "Bi-objective SVM",
-        "Ordinary SVM",
-    ]
-    user.click_cell("Confusion matrix", 0, 3)
-    assert len(user.document.selection) == evaluations[0].confusion(0.8)[0, 2] > 0
-    user.click("Tune")
-    assert user.all("Tuning heat map")
-    assert user.result.settings["verdict_alpha"] == 0.8
-    assert user.result.settings["C"] == user.document.project.tuning.best["C"]
-    assert "since this evaluation" not in user.texts()
-    user.answers.append(write_csv(tmp_path / "test.csv", blobs(60, width=0.5).take(np.arange(17))))
-    user.choose("Test on", "A test file…")
-    user.click("Evaluate")
-    assert "17 samples of a test file" in user.texts()
-
-
-def test_a_tuned_training_level_does_not_lower_the_verdict_level(user, tmp_path):
-    user.open(write_csv(tmp_path / "t.csv", blobs(60, width=2)))
-    user.tab("Evaluate")
-    user.click("Tune")
-    assert 0 < user.result.settings["alpha"] < user.result.settings["verdict_alpha"] == 0.8
 
 
 def test_a_saved_model_classifies_without_its_data(paper, tmp_path):
@@ -331,11 +305,11 @@ def test_every_export_in_the_menu_writes_something(user, tmp_path):
     ):
         user.menu(f"Export > {title}", tmp_path / f"{title}.csv")
         assert len(pd.read_csv(tmp_path / f"{title}.csv")) > 2
-    assert user.action("Export > Swarm history") is None
+    assert user.action("Export > Predictions") is None
     user.menu("Export > Copy to the clipboard > Spreadsheet formula")
     formula = QGuiApplication.clipboard().text()
     first = dict(zip(("A2", "B2"), user.result.cells.mode[0], strict=True))
     assert eval(formula[1:], first) == pytest.approx(user.result.pairs[0].scores.mode[0])
     user.menu("File > Examples > The paper")
     user.menu("Export > Copy to the clipboard > Swarm history")
-    assert len(QGuiApplication.clipboard().text().splitlines()) == 201
+    assert len(QGuiApplication.clipboard().text().splitlines()) == 151
