@@ -12,8 +12,6 @@ from engine.core.arrays import Floats, Ints
 from engine.core.calibration import HeldOut, softmax
 from engine.models.calibrating import fit_softmax
 
-SUSPECT = 1 / 3
-
 _WEAKEST = 0.15
 _USUAL_RATE, _USUAL_WORTH = 0.1, 0.5
 _STEPS = 8

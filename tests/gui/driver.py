@@ -115,8 +115,11 @@ class User:
                 holder.aboutToHide.emit()
             if not enabled:
                 return None
-            holder = next((menu for menu in holder.findChildren(QMenu) if menu.menuAction() is action), None)
+            holder = self.menu_of(action)
         return action
+
+    def menu_of(self, action):
+        return next((menu for menu in self.window.findChildren(QMenu) if menu.menuAction() is action), None)
 
     def menu(self, path, *answers, wait=True):
         self.answers += answers

@@ -99,6 +99,7 @@ def test_stop_keeps_the_last_result(running):
 def test_an_edit_during_a_run_does_not_reach_it(running):
     running.type_cell(0, 1, "50", wait=False)
     assert running.document.runner.running("fit")
+    running.window.workspace.show_tab("Decision")  # the replay would slow the search down
     running.settle()
     assert (running.result.dataset.cells.mode[0, 0], running.result.settings["particles"]) == (4.6, 1000)
     assert "The data has changed" in running.texts()
@@ -228,8 +229,9 @@ def test_screening_by_clicks_alone(user, shared, tmp_path):
     user.tab("Pareto")
     user.tab("Shortlist")
     shortlist = user.find("Shortlist").sheet
-    assert (shortlist["α"].tolist(), shortlist["N⁺"].tolist()) == ([0.25, 0.5, 1], [10, 8, 6])
-    assert "α = 1, w₂ = 0.5 is the best compromise" in user.texts()
+    assert shortlist["error weight"].tolist() == [0.25, 0.5, 1]
+    assert shortlist["positive SVs"].tolist() == [10, 8, 6]
+    assert "Best compromise: error weight 1, cost of errors 1." in user.texts()
     user.click("Show the compromise")
     user.tab("Screening")
     slider = user.find("Flag from slider")

@@ -4,9 +4,12 @@ import gc
 import os
 import random
 import tracemalloc
+from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -14,9 +17,12 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QLineEdit,
+    QListView,
     QSlider,
+    QSpinBox,
     QTableView,
     QTabWidget,
+    QTreeView,
 )
 
 from gui.plots.figure import Figure
@@ -40,6 +46,19 @@ TEXTS = [
     "1e6",
     "0.01 to 10",
 ]
+SETTINGS = ["0.5", "auto", "2%", "0", "1", "3", "10", "95", "0,8", "", "oops"]
+FILES = ["three.csv", "one.csv", "readings.csv", "spectra.csv"]
+MENUS = {
+    "Model > Run": 7,
+    "Model > Stop": 1,
+    "Edit > Undo": 3,
+    "Edit > Redo": 1,
+    "File > Examples": 2,
+    "File > Open…": 2,
+    "File > Save as": 1,
+    "Export": 4,
+    "Table": 3,
+}
 KEYS = [
     Qt.Key.Key_Left,
     Qt.Key.Key_Right,
@@ -51,11 +70,26 @@ KEYS = [
 ]
 
 
+def write_files(folder):
+    write_csv(folder / "three.csv", blobs(45, 3, 3, width=0.3))
+    write_csv(folder / "one.csv", blobs(20, 1))
+    random = np.random.default_rng(0)
+    people = np.repeat(np.arange(20), 3)
+    levels = random.lognormal(people[:, None] % 2, 0.5, (60, 3)).round(2)
+    levels[random.random(levels.shape) < 0.03] = np.nan
+    readings = pd.DataFrame(levels, columns=["x1", "x2", "x3"]).assign(
+        specimen=[f"P{each}" for each in people], site=np.where(people % 3, "north", "south")
+    )
+    readings["class"] = np.where(people % 2, "undecided", "b")
+    readings.to_csv(folder / "readings.csv", index=False)
+    spectra = blobs(30, 20, 3, apart=6)
+    write_csv(folder / "spectra.csv", replace(spectra, features=tuple(map(str, range(400, 600, 10)))))
+
+
 class Monkey:
     def __init__(self, user, folder, seed, patch):
         self.user, self.folder, self.random = user, folder, random.Random(seed)
-        write_csv(folder / "three.csv", blobs(45, 3, 3, width=0.3))
-        write_csv(folder / "one.csv", blobs(20, 1))
+        write_files(folder)
         patch(dialogs, "ask_text", lambda *_: self.random.choice(TEXTS))
         patch(dialogs, "ask_open", lambda *_: self.random.choice(sorted(folder.glob("[!.]*.*"))))
         patch(
@@ -86,7 +120,7 @@ class Monkey:
 
     def type(self):
         if field := self.pick(QLineEdit):
-            field.setText(self.random.choice(TEXTS[-5:-2]))
+            field.setText(self.random.choice(SETTINGS))
             field.setModified(True)
             field.editingFinished.emit()
 
@@ -110,72 +144,51 @@ class Monkey:
 
     def plot(self):
         if figure := self.pick(Figure):
-            QTest.mouseClick(figure.viewport(), Qt.MouseButton.LeftButton)
+            at = QPoint(self.random.randint(0, figure.width()), self.random.randint(0, figure.height()))
+            QTest.mouseClick(figure.viewport(), Qt.MouseButton.LeftButton, pos=at)
             QTest.keyClick(figure, self.random.choice(KEYS))
+
+    def line(self):
+        if (view := self.pick(QTreeView) or self.pick(QListView)) and view.model().rowCount():
+            view.setCurrentIndex(view.model().index(self.random.randrange(view.model().rowCount()), 0))
+
+    def spin(self):
+        if box := self.pick(QSpinBox):
+            box.stepBy(self.random.choice([-3, -1, 1]))
+
+    def copy_samples(self):
+        QGuiApplication.clipboard().setText((self.folder / self.random.choice(FILES)).read_text("utf-8"))
+
+    def any_action(self, title):
+        """Whatever that menu holds today, however deep."""
+        action = self.user.action(title)
+        while action is not None and (menu := self.user.menu_of(action)):
+            menu.aboutToShow.emit()
+            offered = [each for each in menu.actions() if each.isEnabled() and not each.isSeparator()]
+            menu.aboutToHide.emit()
+            action = self.random.choice(offered) if offered else None
+        return action
 
     def menu(self):
         if any(dialog.isVisible() for dialog in self.user.window.findChildren(QDialog)):
             return self.press()
-        example = self.random.choice(["The paper", "Find", "Screening"])
-        table = self.random.choice(
-            [
-                "Add row",
-                "Delete rows",
-                "Leave rows",
-                "Add feature",
-                "Delete column",
-                "Rename column",
-                "Give a tol",
-                "Leave column",
-                "Next prob",
-                "Delete this",
-                "Use as row",
-            ]
-        )
-        export = self.random.choice(
-            [
-                "Report",
-                "Model",
-                "Hyperplane",
-                "Memberships",
-                "Support",
-                "Pareto",
-                "Swarm",
-                "Evaluation",
-                "Predictions",
-                "Data table",
-                "Flagged",
-            ]
-        )
-        paths = (
-            ["Edit > Undo"] * 3
-            + ["Model > Run"] * 5
-            + [f"File > Examples > {example}", f"Export > {export}"] * 2
-        )
-        paths += [
-            "Edit > Redo",
-            "Model > Stop",
-            "File > Save as",
-            "File > Open…",
-            f"Table > {table}",
-            f"Table > {table}",
-        ]
-        action = self.user.action(self.random.choice(paths))
+        (path,) = self.random.choices(list(MENUS), list(MENUS.values()))
+        action = self.any_action(path)
         return action and action.trigger()
 
     def step(self):
         self.random.choice(
-            [self.press] * 4
-            + [self.menu] * 5
-            + [self.tab] * 2
-            + [self.choose, self.slide, self.type, self.cell, self.plot]
+            [self.press] * 8
+            + [self.menu] * 7
+            + [self.tab] * 4
+            + [self.choose, self.slide, self.type, self.cell, self.plot] * 2
+            + [self.line, self.spin, self.copy_samples]
         )()
         self.user.pump()
         # Sometimes the next action lands while a job is still running.
         for _ in range(self.random.choice([0, 2, 20, 20])):
             if not self.user.document.runner.idle:
                 QTest.qWait(5)
-        assert self.user.code != "unexpected"
 
 
 @pytest.mark.parametrize("seed", [int(os.environ.get("PENUMBRA_MONKEY_SEED", 0))])
@@ -183,10 +196,10 @@ def test_random_use_raises_nothing_and_never_hangs(paper, tmp_path, monkeypatch,
     monkey = Monkey(paper, tmp_path, seed, monkeypatch.setattr)
     for _ in range(STEPS):
         monkey.step()
+    monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: False)
     paper.document.runner.stop()
     paper.settle()
-    monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: False)
-    assert "Unexpected error" not in caplog.text
+    assert not [record for record in caplog.records if record.exc_info]
 
 
 def test_fits_in_a_row_do_not_grow_memory(user):

@@ -12,15 +12,16 @@ from PySide6.QtTest import QTest
 
 from engine.core.choice import Choice
 from engine.core.monitor import Monitor
+from engine.core.table import Role
 from engine.files.model_file import load_model
-from engine.files.reading.options import ReadOptions
+from engine.files.reading.options import ReadOptions, Use
 from tests.data import blobs, write_csv
 
 
 @pytest.fixture
 def trained(user, tmp_path):
     """Two classes that overlap, of which one has the name that the window gives to no verdict."""
-    dataset = replace(blobs(200, apart=2.5), classes=("undecided", "sure"))
+    dataset = replace(blobs(200, 2, apart=2.5), classes=("undecided", "sure"))
     user.open(write_csv(tmp_path / "t.csv", dataset))
     user.click("Run")
     return user
@@ -126,11 +127,11 @@ def test_warnings_are_in_view_and_files_keep_their_headings(trained, tmp_path):
 
 
 def test_a_category_is_chosen_from_a_list(user, tmp_path):
-    dataset = blobs(60)
+    dataset = blobs(60, 2)
     frame = pd.read_csv(write_csv(tmp_path / "t.csv", dataset))
     frame.insert(0, "rock", np.where(np.arange(60) % 5 > 3 * dataset.labels, "granite", "basalt"))
     frame.to_csv(tmp_path / "t.csv", index=False)
-    user.window.opener.open(tmp_path / "t.csv", False, ReadOptions(roles={"rock": "feature"}))
+    user.window.opener.open(tmp_path / "t.csv", False, ReadOptions(uses={"rock": Use(Role.FEATURE)}))
     user.settle()
     user.click("Run")
     user.tab("Classify")

@@ -11,7 +11,7 @@ from engine.analysis.sheets.verdicts import (
 )
 from engine.core.columns import Column, Sheet
 from engine.core.results import PairFit, Result
-from engine.models.suspects import SUSPECT
+from engine.models.suspects import suspects
 
 
 def _start(result: Result, fit: PairFit) -> list[Column]:
@@ -70,7 +70,7 @@ def suspect_sheet(result: Result) -> Sheet | None:
     held, strength, samples = result.held_out, result.suspicion, result.samples.dataset
     if held is None or strength is None:
         return None
-    listed = np.argsort(-strength, kind="stable")[: np.count_nonzero(strength >= SUSPECT)]
+    listed = suspects(strength)
     rows, scores = held.samples[listed], held.scores[listed]
     scores[:, samples.counts == 0] = -np.inf
     scores[np.arange(len(listed)), held.labels[listed]] = -np.inf
