@@ -1,7 +1,6 @@
 """Automatic, the confidence and the costs, and the tables of verdicts that follow them."""
 
 import threading
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,17 +11,22 @@ from PySide6.QtTest import QTest
 
 from engine.core.choice import Choice
 from engine.core.monitor import Monitor
-from engine.core.table import Role
 from engine.files.model_file import load_model
 from engine.files.reading.options import ReadOptions, Use
-from tests.data import blobs, write_csv
+from tests.data import blobs
+
+
+def plain_table(rows):
+    dataset = blobs(rows, 2, apart=2.5)
+    frame = pd.DataFrame(dataset.cells.mode, columns=dataset.features)
+    return frame.assign(**{"class": np.where(dataset.labels, "sure", "undecided")})
 
 
 @pytest.fixture
 def trained(user, tmp_path):
     """Two classes that overlap, of which one has the name that the window gives to no verdict."""
-    dataset = replace(blobs(200, 2, apart=2.5), classes=("undecided", "sure"))
-    user.open(write_csv(tmp_path / "t.csv", dataset))
+    plain_table(200).to_csv(tmp_path / "t.csv", index=False)
+    user.open(tmp_path / "t.csv")
     user.click("Run")
     return user
 
@@ -127,11 +131,11 @@ def test_warnings_are_in_view_and_files_keep_their_headings(trained, tmp_path):
 
 
 def test_a_category_is_chosen_from_a_list(user, tmp_path):
-    dataset = blobs(60, 2)
-    frame = pd.read_csv(write_csv(tmp_path / "t.csv", dataset))
-    frame.insert(0, "rock", np.where(np.arange(60) % 5 > 3 * dataset.labels, "granite", "basalt"))
+    frame = plain_table(60).assign(rock=["granite", "basalt", "basalt"] * 20)
     frame.to_csv(tmp_path / "t.csv", index=False)
-    user.window.opener.open(tmp_path / "t.csv", False, ReadOptions(uses={"rock": Use(Role.FEATURE)}))
+    user.window.opener.open(
+        tmp_path / "t.csv", False, ReadOptions(uses={"rock": Use.parse("rock", "category")})
+    )
     user.settle()
     user.click("Run")
     user.tab("Classify")
