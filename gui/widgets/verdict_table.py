@@ -8,8 +8,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.sheets.verdicts import ESTIMATE_OF, LEAN, OUTSIDE, YES
+from engine.core.arrays import Floats, Texts
 from engine.core.columns import Column, Sheet, cell_text
 from engine.core.dataset import counted
+from engine.core.prediction import Reason
 from gui.state.document import Document
 from gui.widgets.controls import column, label, row, tick_box
 from gui.widgets.sheet_view import SheetView
@@ -113,7 +115,9 @@ def _for_screen(sheet: Sheet, lean: str) -> Sheet:
     warnings = Column("warning", _warnings(sheet), "Why it is undecided, and what else to check.")
     first += [columns.pop("verdict"), warnings, leans]
     if not np.isnan(chance.values).all():
-        first.append(replace(chance, name="chance %", values=_percent(chance.values)))
+        # A chance supposes that the sample is of one of the classes.
+        shown = np.where(sheet["reason"] == Reason.UNLIKE.text, np.nan, _percent(chance.values))
+        first.append(replace(chance, name="chance %", values=shown))
     if not _has_screening(sheet):
         columns.pop("flagged", None)
     last = [columns.pop(name) for name in ("given class", "readings", "advice") if name in columns]
@@ -121,12 +125,12 @@ def _for_screen(sheet: Sheet, lean: str) -> Sheet:
     return Sheet(sheet.title, (*first, *last, *columns.values()), sheet.keys, alerts)
 
 
-def _percent(chances: np.ndarray) -> np.ndarray:
+def _percent(chances: Floats) -> Floats:
     """Rounded down, so that no undecided sample seems to have reached the confidence."""
     return np.floor(1000 * chances + 1e-9) / 10
 
 
-def _warnings(sheet: Sheet) -> np.ndarray:
+def _warnings(sheet: Sheet) -> Texts:
     warnings = sheet["reason"].copy()
     others = {"flagged": sheet["flagged"]} if _has_screening(sheet) else {}
     if OUTSIDE in sheet:
@@ -147,6 +151,8 @@ def _explanation(sheet: Sheet, lean: str, line: int) -> str:
         strength = f"belief {cells['belief']:.2f}"
     if cells["decided"] == YES:
         sentences = [f"{name} is “{cells[lean]}”, with {strength}."]
+    elif cells["reason"] == Reason.UNLIKE.text:
+        sentences = [f"{name} is undecided.", cells["advice"]]
     else:
         sentences = [
             f"{name} is {cells['reason']}. It leans to “{cells[lean]}”, with {strength}.",

@@ -144,7 +144,7 @@ def test_a_category_is_chosen_from_a_list(user, tmp_path):
     user.find("x1").setText("0")
     user.find("x2").setText("0")
     user.click("Classify")
-    rock = user.document.project.samples.numbers[0]
+    rock = user.document.project.samples.numbers[-1]
     assert rock.source.categories[int(rock.cells.mode[0])] == "granite"
     assert "It is pushed toward" in user.texts()
 

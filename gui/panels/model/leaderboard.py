@@ -1,13 +1,13 @@
 """What Automatic has tried, while it searches and after."""
 
-import math
-
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from engine.core.choice import Choice
 from engine.core.columns import cell_text
 from engine.core.dataset import counted
+from engine.core.results import Result
 from gui.state import fitting
 from gui.state.document import Document
 from gui.widgets.controls import boxed, button, column, described, label, row, tooltip
@@ -51,9 +51,8 @@ class Leaderboard(Panel):
         self._open.setVisible(document.live_choice is None)
         if choice is None:
             return
-        self._summary.setText(
-            "Searching. Stop keeps the best so far." if document.live_choice else _won(choice)
-        )
+        searching = document.live_choice is not None
+        self._summary.setText("Searching. Stop keeps the best so far." if searching else _won(choice, result))
         if choice is not self._choice:
             self._choice = choice
             self._fill(choice)
@@ -62,7 +61,7 @@ class Leaderboard(Panel):
         self._list.clear()
         self._list.headerItem().setText(0, f"{counted(len(choice.candidates), 'model')} tried")
         for place, candidate in enumerate(choice.candidates):
-            errors = "" if math.isnan(candidate.errors) else f"{candidate.errors:.1%}"
+            errors = "" if np.isnan(candidate.errors) else f"{candidate.errors:.1%}"
             line = QTreeWidgetItem(self._list, [candidate.title, errors])
             line.setToolTip(
                 0, tooltip(f"{candidate.title}\nLog loss {cell_text(candidate.loss) or 'unknown'}")
@@ -79,8 +78,10 @@ class Leaderboard(Panel):
             fitting.open_candidate(self.document, self._choice.candidates[self._list.currentIndex().row()])
 
 
-def _won(choice: Choice) -> str:
+def _won(choice: Choice, result: Result | None) -> str:
     if choice.accuracy is None:
         return choice.summary
+    held = result and result.held_out
+    measure = "balanced accuracy" if held and np.ptp(held.weights) > 0 else "accuracy"
     accuracy, low, high = choice.accuracy
-    return f"{choice.summary} Expect {accuracy:.0%} of leans to be right ({low:.0%} to {high:.0%})."
+    return f"{choice.summary}\nExpected {measure}: {accuracy:.0%} ({low:.0%} to {high:.0%})."
