@@ -43,7 +43,7 @@ class Measure:
 
 MEASURES = {
     "decided": Measure("Decided", Counts.VERDICTS),
-    "wrong_among_decided": Measure("Wrong among the decided", Counts.VERDICTS),
+    "wrong_among_decided": Measure("Wrong if decided", Counts.VERDICTS),
     "decided_right": Measure("Decided and right", Counts.VERDICTS),
     "decided_wrong": Measure("Decided and wrong", Counts.VERDICTS),
     "accuracy": Measure("Accuracy", Counts.LEANS),

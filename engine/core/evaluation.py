@@ -85,11 +85,13 @@ class Evaluation(Frozen):
         """Until the self-test and the benchmark read `right`."""
         return {"accuracy": (float(self.right.mean()),)}
 
-    def verdicts(self, rule: DecisionRule) -> Ints:
-        """Each line's class, or one past the last class where it is undecided."""
+    def verdicts(self, rule: DecisionRule | None) -> Ints:
+        """Each line's class, or one past the last class where it is undecided. Without a rule, its lean."""
+        if rule is None:
+            return self.prediction.lean
         return np.where(self.prediction.decided(rule), self.prediction.lean, len(self.classes))
 
-    def confusion(self, rule: DecisionRule) -> Ints:
+    def confusion(self, rule: DecisionRule | None) -> Ints:
         """Lines, by true class down and verdict across, with undecided last."""
         width = len(self.classes) + 1
         cells = np.bincount(self.labels * width + self.verdicts(rule), minlength=(width - 1) * width)

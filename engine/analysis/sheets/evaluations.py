@@ -44,7 +44,10 @@ def measures_sheet(evaluations: Sequence[Evaluation], rule: DecisionRule) -> She
     lines = _lines_for_people(shown, found)
     if not all(found):
         lines.insert(0, ["Status", *(each.status.replace("_", " ") for each in evaluations)])
-    return sheet_of("Evaluation", ("measure", *(each.title for each in evaluations)), lines)
+    titles = [each.title for each in evaluations]
+    if len(titles) > _MOST_IN_ONE_LINE:
+        titles = [title.removesuffix(" SVM") for title in titles]
+    return sheet_of("Evaluation", ("measure", *titles), lines)
 
 
 def class_sheet(evaluation: Evaluation, rule: DecisionRule) -> Sheet:
@@ -75,8 +78,11 @@ def _lines_for_people(
     return lines
 
 
-def confusion_sheet(evaluation: Evaluation, rule: DecisionRule) -> Sheet:
-    """True classes down, verdicts across and the undecided last. Of repeated folds it is the mean count."""
+def confusion_sheet(evaluation: Evaluation, rule: DecisionRule | None) -> Sheet:
+    """True classes down, verdicts across and the undecided last; or leans, without a rule.
+
+    Of repeated folds it holds the mean counts.
+    """
     counts = evaluation.confusion(rule)
     cells = counts if evaluation.repeats == 1 else np.round(counts / evaluation.repeats, 1)
     undecided = UNDECIDED
@@ -84,6 +90,8 @@ def confusion_sheet(evaluation: Evaluation, rule: DecisionRule) -> Sheet:
         undecided = f"({undecided})"
     across = zip((*evaluation.classes, undecided), cells.T, strict=True)
     columns = (_texts("true class", evaluation.classes), *(Column(name, values) for name, values in across))
+    if rule is None:
+        return Sheet(f"Leans ({evaluation.title})", columns[:-1])
     return Sheet(f"Verdicts ({evaluation.title})", columns)
 
 
@@ -181,9 +189,7 @@ def method_of(evaluation: Evaluation, tuning: Tuning | None = None) -> str:
             "the other models took its kind of boundary."
         )
     if tuning is not None:
-        best = zip(tuning.labels, tuning.ticks, tuning.best_cell, strict=True)
-        listed = "; ".join(f"{label} = {cell_text(values[place])}" for label, values, place in best)
-        sentences.append(f"Tuning chose: {listed}.")
+        sentences.append(f"Tuning chose: {_best_settings(tuning)}.")
     if evaluation.tuned:
         sentences.append("The figures are from samples that the tuning did not see.")
     return " ".join(sentences)
@@ -200,6 +206,16 @@ def permutation_text(evaluation: Evaluation) -> str:
         f"{subject} balanced accuracy is {test.observed:.1%} with the true classes, and {test.shuffled.mean():.1%} "
         f"on average over {counted(len(test.shuffled), 'shuffle')} (p = {test.p_value:.2g}). {judged}"
     )
+
+
+def _best_settings(tuning: Tuning) -> str:
+    model, parts = model_named(tuning.request.model), []
+    for name, label, ticks, place in zip(
+        tuning.axes, tuning.labels, tuning.ticks, tuning.best_cell, strict=True
+    ):
+        words = model.parameter(name).choices or {}
+        parts.append(f"{label} = {words.get(ticks[place]) or cell_text(ticks[place])}")
+    return "; ".join(parts)
 
 
 def _tested(evaluation: Evaluation) -> str:
