@@ -85,6 +85,11 @@ class MembershipPanel(ResultPanel):
     def _list(self, result: Result, sheet: Sheet) -> None:
         self._listed = result
         self.show_content()
+        samples, keys = result.samples, result.dataset.keys
+        if samples.of_row is None:
+            self._verdicts.link_readings(keys[:0], keys[:0])
+        else:
+            self._verdicts.link_readings(keys, samples.dataset.keys[samples.of_row])
         self._verdicts.show_sheet(sheet)
         self._again.setEnabled(bool(to_measure_again(result).any()))
 

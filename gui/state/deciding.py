@@ -30,26 +30,32 @@ def set_confidence(document: Document, confidence: float) -> None:
     given, before = {CONFIDENCE.name: confidence}, document.project.result
     settings = document.project.settings
     document.change(settings={name: {**settings.get(name, {}), **given} for name in MODELS})
-    if document.message and document.message.code in ("bad_confidence", "limit"):
-        document.say(None)
+    _withdraw_answers(document)
     if before is not None:
         document.set_settings(given, before.request.model)
         fitting.follow_findings(document, before)
 
 
-def limit_wrong(document: Document, share: float) -> None:
+def _withdraw_answers(document: Document) -> None:
+    """What was said of the last rule does not hold for the next."""
+    if document.message and document.message.code in ("bad_confidence", "limit"):
+        document.say(None)
+
+
+def limit_wrong(document: Document, share: float) -> bool:
     """Take the lowest confidence at which at most this share of the verdicts is wrong, or say why none does."""
     result = document.project.result
     if result is None:
-        return
+        return False
     try:
         promise = confidence_for(result, share)
     except InputError as error:
         document.report(error)
-        return
+        return False
     if promise.confidence is not None:
         set_confidence(document, promise.confidence)
     document.say(Message("limit", promise.text, "warning" if promise.confidence is None else "info"))
+    return promise.confidence is not None
 
 
 def decide_opened(
@@ -113,5 +119,6 @@ class CostFollower(QObject):
     def _take(self, field: str, result: Result) -> None:
         before = self._document.project.result
         self._document.change(True, **{field: result})
+        _withdraw_answers(self._document)
         if before is not None:
             fitting.follow_findings(self._document, before)

@@ -38,7 +38,7 @@ class ConfidenceField(QWidget):
         self._edit = described(QLineEdit(), name, CONFIDENCE.help)
         self._edit.setFixedWidth(self.fontMetrics().horizontalAdvance("99.99%") + 16)
         self._edit.editingFinished.connect(self._commit)
-        self.setLayout(row(label(CONFIDENCE.label), self._slider, self._edit, grow=self._slider))
+        self.setLayout(row(label(name), self._slider, self._edit, grow=self._slider))
 
     def show_value(self, confidence: float) -> None:
         self._value = confidence

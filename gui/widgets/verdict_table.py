@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.sheets.verdicts import ESTIMATE_OF, LEAN, OUTSIDE, YES
-from engine.core.arrays import Floats, Texts
+from engine.core.arrays import Floats, Ints, Texts
 from engine.core.columns import Column, Sheet, cell_text
 from engine.core.dataset import counted
 from engine.core.prediction import Reason
@@ -18,6 +18,22 @@ from gui.widgets.sheet_view import SheetView
 
 _MOST_NAMED = 4
 _NOT_REPEATED = {"decided", "reason", "weighs most", "shrink by", "measure to"}
+
+
+class _SampleView(SheetView):
+    """A specimen's line stands for all its readings in the document's selection."""
+
+    def __init__(self, name: str, document: Document) -> None:
+        super().__init__(name, document)
+        self.row_keys = self.line_keys = np.arange(0)
+        self.picked.disconnect()
+        self.picked.connect(self._select_readings)
+
+    def _select_readings(self, keys: Ints) -> None:
+        self._document.select(np.union1d(keys, self.row_keys[np.isin(self.line_keys, keys)]))
+
+    def follow(self, keys: Ints, reveal: bool = True) -> None:
+        super().follow(np.union1d(keys, self.line_keys[np.isin(self.row_keys, keys)]), reveal)
 
 
 class VerdictTable(QWidget):
@@ -32,7 +48,7 @@ class VerdictTable(QWidget):
         self._detail.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._detail.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self._only = tick_box("Only the undecided", "Hide the samples that have a verdict.", self._fill)
-        self._view = SheetView(name, document)
+        self._view = _SampleView(name, document)
         self._view.selectionModel().selectionChanged.connect(self._announce)
         self.setLayout(
             column(self._summary, row(self._only, None, *buttons), self._view, self._detail, grow=self._view)
@@ -58,6 +74,10 @@ class VerdictTable(QWidget):
         self._fill()
         if select is not None and len(places := np.flatnonzero(self._lines[self._view.rows.order] == select)):
             self._view.selectRow(int(places[0]))
+
+    def link_readings(self, row_keys: Ints, line_keys: Ints) -> None:
+        """For each reading: its own key, and that of its specimen's line."""
+        self._view.row_keys, self._view.line_keys = row_keys, line_keys
 
     def add_detail(self, text: str) -> None:
         if (line := self.line) is not None:
@@ -144,6 +164,8 @@ def _warnings(sheet: Sheet) -> Texts:
 def _explanation(sheet: Sheet, lean: str, line: int) -> str:
     cells = {each.name: each.values[line] for each in sheet.columns}
     name = cells.get("ID") or f"Row {cells['row']}"
+    if name.isdigit():
+        name = f"Sample {name}"
     if not cells[lean]:
         return f"{name}: {cells['advice']}"
     strength = f"a chance of {_percent(cells['chance']):g}%"

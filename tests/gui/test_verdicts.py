@@ -105,7 +105,7 @@ def test_costs_reach_the_result_the_predictions_and_the_saved_model(trained, tmp
 
     trained.click("Open model…", tmp_path / "m.json")
     set_cost(trained, "Costs of the saved model", "sure", "1")
-    trained.type("Confidence of the saved model", "70")
+    trained.type("Its confidence", "70")
     sheet = trained.document.predictions
     assert np.count_nonzero(sheet["class"] == "sure") == before
     assert 0.7 <= sheet["chance"][sheet["decided"] == "yes"].min() < 0.9
@@ -193,6 +193,10 @@ def test_a_stray_reading_can_be_left_out_and_spectra_have_their_own_settings(use
     user.click("Leave out and run")
     assert np.flatnonzero(~user.document.table.used).tolist() == [40]
     assert (user.code, len(user.find("Verdicts").sheet)) == (None, 120)
+    user.click_cell("Data table", 4, 2)
+    assert "P002 is" in user.texts()
+    user.click_cell("Verdicts", 2, 0)
+    assert user.document.selection.tolist() == [6, 7, 8]
     user.menu("File > Examples > Oils")
     assert user.all("Spectrum from")
     user.choose("Preparation", "SNV")

@@ -50,7 +50,7 @@ class ClassifyPanel(ResultPanel):
             grow=self._about,
         )
         decide = partial(deciding.decide_opened, document)
-        self._confidence = ConfidenceField(document, "Confidence of the saved model", decide)
+        self._confidence = ConfidenceField(document, "Its confidence", decide)
         self._costs = CostsButton("Costs of the saved model", lambda costs: decide(costs=costs))
         self._rule = boxed(row(self._confidence, self._costs, grow=self._confidence))
         samples = row(

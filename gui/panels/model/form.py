@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QWidget
 
 from engine.core.parameters import Parameter, Settings
-from engine.core.spectra import spectral_positions
 from engine.models.settings import CONFIDENCE, VERDICT_ALPHA
 from engine.models.spec import Model
 from gui.state.document import Document
@@ -74,14 +72,11 @@ class Form(QWidget):
         """Let go of the advanced settings that are back at their defaults."""
         self._changed.clear()
 
-    def refresh(self, advanced: bool) -> None:
+    def refresh(self, advanced: bool, spectral: bool) -> None:
         document = self._document
         settings, result = document.settings, document.project.result
         settled = result.settings if result and result.request.model == self._model.name else {}
         meanings = {**settled, VERDICT_ALPHA.name: self._model.training_alpha(settings)}
-        spectral = bool(
-            np.isfinite(spectral_positions([each.name for each in document.table.features])).any()
-        )
         for tick in self._ticks:
             tick.show_settings(settings)
         ticked = {tick.parameter.name for tick in self._ticks if tick.isChecked()}

@@ -2,9 +2,11 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QRadioButton
 
 from engine.core.dataset import Missing
+from engine.core.spectra import spectral_positions
 from engine.editing.arranging import rows_with_problems
 from engine.models.registry import MODELS
 from engine.models.settings import CONFIDENCE
@@ -43,7 +45,7 @@ class ModelPanel(Panel):
             radio.toggled.connect(partial(self._choose, name))
         self._summary = label(kind="quiet", wrap=True)
         self._forms = {name: Form(document, model) for name, model in MODELS.items()}
-        self._advanced = False
+        self._advanced = self._spectral = False
         self._more = button(
             "More settings", "Show the settings that are seldom changed.", self._toggle_more, "flat"
         )
@@ -113,7 +115,11 @@ class ModelPanel(Panel):
             form.setVisible(name == project.model)
         if changed & {"model", EVERYTHING}:
             self._forms[project.model].fold()
-        self._forms[project.model].refresh(self._advanced)
+        if "table" in changed:
+            self._spectral = bool(
+                np.isfinite(spectral_positions([each.name for each in table.features])).any()
+            )
+        self._forms[project.model].refresh(self._advanced, self._spectral)
         if changed & {"table", "positive", "missing"}:
             offer(self._positive, {name: name for name in table.classes}, self.document.positive)
             offer(self._missing, _RULES, project.missing)

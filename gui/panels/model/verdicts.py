@@ -30,7 +30,7 @@ class VerdictBox(Panel):
         self._limit = described(QLineEdit(), "At most this % wrong", tip)
         self._limit.setFixedWidth(self.fontMetrics().horizontalAdvance("0.00") + 16)
         self._limit.editingFinished.connect(self._ask_limit)
-        self._limited: object = None
+        self._limited: Result | None = None
         self._costs = CostsButton("Costs", lambda costs: document.change(costs=costs))
         self.setLayout(
             column(
@@ -49,7 +49,8 @@ class VerdictBox(Panel):
         self._record.setText(_record(result, document.settings[CONFIDENCE.name]))
         self._limit.setEnabled(result is not None and result.validation is not None)
         if result is not self._limited and not self._limit.isModified():
-            self._limit.clear()  # it was met by another model or confidence
+            self._limit.clear()  # it was met by another model or rule
+            self._limited = None
         self._costs.show_costs(document.table.classes, document.project.costs)
 
     def _ask_limit(self) -> None:
@@ -57,10 +58,10 @@ class VerdictBox(Panel):
         if not self._limit.isModified():
             return
         share = typed_percent(text)
-        if share is not None and 0 < share < 0.5:
-            deciding.limit_wrong(document, share)
-        elif text.strip():
-            document.say(Message("bad_setting", f"Type a percentage under 50, not “{text}”.", "failure"))
+        if share is None and text.strip():
+            document.say(Message("bad_confidence", f"Type a percentage, such as 2, not “{text}”.", "failure"))
+        if share is None or not deciding.limit_wrong(document, share):
+            self._limit.clear()  # or it would read as a promise
         self._limited = document.project.result
         self._limit.setModified(False)
 
