@@ -2,7 +2,8 @@
 
 import io
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 from engine.core.columns import Sheet
@@ -15,7 +16,7 @@ _CELL_LIMIT = 32_767  # Excel counts in UTF-16, where a character may take two p
 _PART = 16_000
 
 
-class _Exact(float):
+class Exact(float):
     """XlsxWriter formats numbers to 16 digits, and some need 17."""
 
     def __format__(self, _spec: str) -> str:
@@ -36,15 +37,22 @@ class _Watched(io.BytesIO):
 
 def write_xlsx(file: BinaryIO, sheet: Sheet, lines: Iterable[Sequence[Any]], monitor: Monitor) -> None:
     """`lines` are the sheet's rows as Python values."""
-    import xlsxwriter
-
     require_within(len(sheet), 1_048_575, "rows for a workbook (CSV has no such limit)")
     require_within(len(sheet.columns), 16_384, "columns for a workbook (CSV has no such limit)")
+    with new_workbook(file, monitor) as book:
+        _Pages(book, sheet.title).fill([column.name for column in sheet.columns], lines)
+
+
+@contextmanager
+def new_workbook(file: BinaryIO, monitor: Monitor) -> Iterator[Any]:
+    """An XlsxWriter workbook, whose rows must be written in order. It goes into the file at the end."""
+    import xlsxwriter
+
     packed = _Watched()
     with tempfile.TemporaryDirectory() as scratch:
         book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         try:
-            _Pages(book, sheet.title).fill([column.name for column in sheet.columns], lines)
+            yield book
         except BaseException:
             for page in book.worksheets():
                 page.row_data_fh.close()
@@ -70,16 +78,16 @@ class _Pages:
         page.freeze_panes(1, 0)
         for place, name in enumerate(names):
             page.set_column(place, place, min(max(len(name) + 2, 12), 40))
-            _write_text(page, 0, place, self._fitting(name), self._bold)
+            write_text(page, 0, place, self._fitting(name), self._bold)
         for row, line in enumerate(lines, start=1):
             for place, value in enumerate(line):
                 if isinstance(value, str):
                     if value:
-                        _write_text(page, row, place, self._fitting(value))
+                        write_text(page, row, place, self._fitting(value))
                 elif isinstance(value, bool):
                     page.write_boolean(row, place, value)
                 elif value == value:
-                    page.write_number(row, place, _Exact(value))
+                    page.write_number(row, place, Exact(value))
 
     def _fitting(self, text: str) -> str:
         """The text, or else words that say where it has been put. Its first part alone could pass for all of it."""
@@ -91,7 +99,7 @@ class _Pages:
         for number, part in enumerate(parts, start=1):
             before, after = MORE if number > 1 else "", MORE if number < len(parts) else ""
             page.write_string(self._long_rows, 0, f"part {number} of {len(parts)}")
-            _write_text(page, self._long_rows, 1, before + part + after)
+            write_text(page, self._long_rows, 1, before + part + after)
             self._long_rows += 1
         return (
             f"(Too long for a cell. See the sheet “{LONG_TEXTS}”, "
@@ -109,7 +117,7 @@ def _parts_of(text: str) -> list[str]:
     return [*parts, text[start:]]
 
 
-def _write_text(page: Any, row: int, place: int, text: str, style: Any = None) -> None:
+def write_text(page: Any, row: int, place: int, text: str, style: Any = None) -> None:
     if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup
         page.write_rich_string(row, place, text[0], text[1], text[2:])
     else:

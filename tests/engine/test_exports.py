@@ -8,9 +8,8 @@ import openpyxl
 import pytest
 
 from engine.analysis.report import report_sections
-from engine.analysis.sheets.boundary import hyperplane_sheet, latex_equation, spreadsheet_formula
+from engine.analysis.sheets.boundary import hyperplane_sheet
 from engine.analysis.sheets.rows import membership_sheet
-from engine.core.boundaries import Plane
 from engine.core.edits import new_table
 from engine.core.errors import InputError
 from engine.core.project import Project
@@ -65,15 +64,6 @@ def test_text_stays_text_in_the_report(result):
     assert all(
         text in page
         for text in ("&lt;b&gt;", "=1+1", "Random seed", "Penumbra 0.", "data:image/png;base64,cG5n")
-    )
-
-
-def test_formulas():
-    plane = Plane(np.array([-1.5, 0, *[0] * 24, 2e-7]), -3.0)
-    assert spreadsheet_formula(plane) == "=-1.5*A2+2E-07*AA2-3.0"
-    assert (
-        latex_equation(plane, ["a_b%", *"x" * 25, "\\c"])
-        == r"f(x) = -1.5\,\text{a\_b\%} + 2 \times 10^{-7}\,\text{\textbackslash{}c} - 3"
     )
 
 

@@ -1,7 +1,8 @@
 """A boundary written out, so that its scores can be computed without Penumbra."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,59 +10,87 @@ from engine.core.boundaries import Expansion, Plane
 from engine.core.classifier import Classifier
 from engine.core.columns import Column, Sheet, sheet_of
 
-_LATEX = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "<": r"\textless{}", ">": r"\textgreater{}"}
+_HEADINGS = ("positive class", "negative class", "term", "coefficient", "equation")
+# A name such as 1002.5 or Na-K would read as arithmetic.
+_AMBIGUOUS = re.compile(r"^[\d.]|[-+*/=·−]")
 
 
-def _sum(plane: Plane, terms: Sequence[str], number: str, minus: str) -> str:
-    """`terms` each begin with their own multiplication sign."""
-    parts = [(w, term) for w, term in zip(plane.w.tolist(), terms, strict=True) if w != 0] + [(plane.b, "")]
-    text = " ".join(f"{minus if w < 0 else '+'} {number.format(abs(w))}{term}" for w, term in parts)
-    return text.removeprefix("+ ").replace(f"{minus} ", minus, text.startswith(minus))
+class _Line(NamedTuple):
+    positive: str
+    negative: str
+    term: str
+    coefficient: float = np.nan
+    equation: str = ""
+
+
+def written_sum(plane: Plane, terms: Sequence[str], number: Callable[[float], str], minus: str = "-") -> str:
+    """`terms` each begin with their own multiplication sign, and `number` writes a weight's size."""
+    parts = [(w, term) for w, term in zip(plane.w.tolist(), terms, strict=True) if w != 0]
+    (first, first_term), *others = [*parts, (float(plane.b), "")]
+    start = f"{minus if first < 0 else ''}{number(abs(first))}{first_term}"
+    return " ".join([start, *(f"{minus if w < 0 else '+'} {number(abs(w))}{term}" for w, term in others)])
+
+
+def term_names(classifier: Classifier) -> list[str]:
+    """The recipe's terms as an equation needs them: in brackets, where they could be misread."""
+    terms, names = classifier.recipe.terms, []
+    for name, feature in zip(terms.names, terms.features.tolist(), strict=True):
+        is_function = name != classifier.features[feature] and not classifier.sources[feature].categories
+        names.append(f"[{name}]" if not is_function and _AMBIGUOUS.search(name) else name)
+    return names
 
 
 def equation(classifier: Classifier, pair: int, typeset: bool = False) -> str:
-    """In full precision and plain ASCII, or rounded and `typeset` for reading. Its terms are the recipe's."""
-    number, times, minus = ("{:.6g}", "·", "−") if typeset else ("{!r}", "*", "-")
+    """In full precision and plain ASCII, or rounded and `typeset` for reading. It has the costs in it."""
+    number, times, minus = ("{:.6g}".format, "·", "−") if typeset else ("{!r}".format, "*", "-")
     rule, plane = classifier.rules[pair], classifier.plane(pair)
     if not rule.has_plane:
         return "no plane"
     if plane is not None:
         return (
-            f"score = {_sum(plane, [times + name for name in classifier.recipe.terms.names], number, minus)}"
+            f"score = {written_sum(plane, [times + name for name in term_names(classifier)], number, minus)}"
         )
-    boundary = rule.boundary
-    assert isinstance(boundary, Expansion)
-    gamma = number.format(boundary.kernel.gamma)
-    inner = (
-        f"exp(-{gamma}*|z - v|^2)"
-        if boundary.kernel.name == "rbf"
-        else f"({gamma}*dot(z, v) + 1)^{boundary.kernel.degree}"
-    )
+    assert isinstance(rule.boundary, Expansion)
+    kernel = rule.boundary.kernel
+    if kernel.name == "rbf":
+        inner = f"exp(-{number(float(kernel.gamma))}*|z - v|^2)"
+    else:
+        inner = f"({number(float(kernel.gamma))}*dot(z, v) + 1)^{kernel.degree}"
     text = f"score = intercept + the sum of coefficient*{inner} over the support vectors v, where z = (x - centre)*factor"
     return text.replace("*", times).replace(" - ", f" {minus} ")
 
 
-def spreadsheet_formula(plane: Plane) -> str:
-    """For a sheet whose row 2 holds the features, in the model's order, from column A on."""
-
-    def letters(place: int) -> str:
-        return (letters(place // 26 - 1) if place >= 26 else "") + chr(65 + place % 26)
-
-    return (
-        "="
-        + _sum(plane, [f"*{letters(j)}2" for j in range(len(plane.w))], "{!r}", "-").replace(" ", "").upper()
-    )
+def costs_text(classifier: Classifier) -> str:
+    """Empty unless costs move the boundaries."""
+    if classifier.costs is None:
+        return ""
+    costs = zip(classifier.classes, classifier.costs.tolist(), strict=True)
+    listed = ", ".join(f"“{name}” {cost:g}" for name, cost in costs if cost != 1)
+    rest = ", and 1 for any other class" if (classifier.costs == 1).any() else ""
+    return f"The scores have the costs of a miss in them: {listed}{rest}."
 
 
-def latex_equation(plane: Plane, features: Sequence[str]) -> str:
-    names = [
-        re.sub(r"[\\^~<>&%$#_{}]", lambda found: _LATEX.get(found[0], "\\" + found[0]), name)
-        for name in features
-    ]
-    marked = _sum(plane, [rf"\,\text{{{name}}}" for name in names], "\0{:.6g}\0", "-")
-    return "f(x) = " + re.sub(r"\x00([\d.]+)e\+?(-?)0*(\d+)\x00", r"\1 \\times 10^{\2\3}", marked).replace(
-        "\0", ""
-    )
+def estimates_wide_cells(classifier: Classifier) -> bool:
+    return bool(np.isfinite(classifier.recipe.estimator.estimate_above).any())
+
+
+def estimates_text(classifier: Classifier) -> str:
+    """When the app's score is not that of the values as they were measured."""
+    cells = "a blank"
+    if estimates_wide_cells(classifier):
+        usual = "the training median" if classifier.settings.get("estimate") == "all" else "any in training"
+        cells += f", and of a value whose error bar is wider than {usual}"
+    return f"Penumbra scores a best estimate in place of {cells}. Its score for such a sample differs."
+
+
+def conditions(classifier: Classifier) -> list[tuple[str, str]]:
+    """What an equation needs beside it, each sentence with its kind: `preparation` or `costs`."""
+    said = [("preparation", text) for text in classifier.recipe.descriptions()]
+    if estimates_wide_cells(classifier):
+        said.append(("preparation", estimates_text(classifier)))
+    if classifier.costs is not None:
+        said.append(("costs", costs_text(classifier)))
+    return said
 
 
 def hyperplane_sheet(classifier: Classifier) -> Sheet:
@@ -73,41 +102,40 @@ def hyperplane_sheet(classifier: Classifier) -> Sheet:
         plane = classifier.plane(place)
         assert plane is not None
         pair = classifier.classes[rule.positive], classifier.classes[rule.negative]
-        lines += [
-            (*pair, name, w, "")
-            for name, w in zip(classifier.recipe.terms.names, plane.w.tolist(), strict=True)
-        ]
-        lines.append((*pair, "(intercept)", plane.b, equation(classifier, place)))
-    lines += _preparation_lines(classifier)
-    return sheet_of(
-        "Hyperplane", ("positive class", "negative class", "term", "coefficient", "equation"), lines
-    )
+        weights = zip(classifier.recipe.terms.names, plane.w.tolist(), strict=True)
+        lines += [_Line(*pair, name, w) for name, w in weights]
+        lines.append(_Line(*pair, "(intercept)", plane.b, equation(classifier, place)))
+    return sheet_of("Hyperplane", _HEADINGS, [*lines, *_condition_lines(classifier)])
 
 
-def _preparation_lines(classifier: Classifier) -> list[tuple[str, str, str, float, str]]:
-    return [("", "", "(preparation)", np.nan, text) for text in classifier.recipe.descriptions()]
+def _condition_lines(classifier: Classifier) -> list[_Line]:
+    return [_Line("", "", f"({kind})", equation=text) for kind, text in conditions(classifier)]
 
 
 def _expansion_sheet(classifier: Classifier) -> Sheet:
-    lines, blocks = [], []
+    lines, blocks, scaling = [], [], classifier.recipe.scaling
     blank = np.full((1, len(classifier.recipe.terms)), np.nan)
     for place, rule in enumerate(classifier.rules):
         pair, boundary = (classifier.classes[rule.positive], classifier.classes[rule.negative]), rule.boundary
-        lines.append((*pair, "(intercept)", boundary.b, equation(classifier, place)))
+        lines.append(_Line(*pair, "(intercept)", boundary.b, equation(classifier, place)))
         blocks.append(blank)
         if isinstance(boundary, Expansion):
-            lines += [(*pair, "centre", np.nan, ""), (*pair, "factor", np.nan, "")]
-            lines += [(*pair, "support vector", value, "") for value in boundary.coefficients.tolist()]
-            blocks += [classifier.recipe.scaling.centre, classifier.recipe.scaling.factor, boundary.vectors]
-    lines += _preparation_lines(classifier)
-    blocks += [blank] * len(classifier.recipe.steps)
-    head = sheet_of(
-        "Support vectors and coefficients",
-        ("positive class", "negative class", "term", "coefficient", "equation"),
-        lines,
-    )
-    features = (
-        Column(name, values)
-        for name, values in zip(classifier.recipe.terms.names, np.vstack(blocks).T, strict=True)
-    )
-    return Sheet(head.title, (*head.columns, *features))
+            lines += [_Line(*pair, "centre"), _Line(*pair, "factor")]
+            lines += [_Line(*pair, "support vector", value) for value in boundary.coefficients.tolist()]
+            blocks += [scaling.centre, scaling.factor, boundary.vectors]
+    closing = _condition_lines(classifier)
+    head = sheet_of("Support vectors and coefficients", _HEADINGS, [*lines, *closing])
+    by_term = zip(classifier.recipe.terms.names, np.vstack([*blocks, *[blank] * len(closing)]).T, strict=True)
+    return Sheet(head.title, (*head.columns, *(Column(name, values) for name, values in by_term)))
+
+
+def spreadsheet_formula(plane: Plane) -> str:
+    """Until the Export menu uses `formulas`."""
+    from engine.core.workbook import letters
+
+    return "=" + written_sum(plane, [f"*{letters(j)}2" for j in range(len(plane.w))], repr).replace(" ", "")
+
+
+def latex_equation(plane: Plane, names: Sequence[str]) -> str:
+    """Until the Export menu uses `formulas`."""
+    return "f(x) = " + written_sum(plane, [rf"\,\text{{{name}}}" for name in names], "{:.6g}".format)
