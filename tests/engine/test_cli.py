@@ -312,6 +312,12 @@ def test_fit_writes_all_of_its_files_or_none(run, tmp_path):
     assert {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()} == before
 
 
+def test_a_curve_leaves_no_calculator_of_an_earlier_plane(run, tmp_path):
+    for kernel in ("linear", "rbf"):
+        run("fit", IRIS, "--model", "fuzzy", "--set", f"kernel={kernel}", "--out", tmp_path)
+        assert (tmp_path / "calculator.xlsx").exists() == (kernel == "linear")
+
+
 def test_people_get_text(capsys):
     for command, words in (
         ("inspect", "24 rows"),

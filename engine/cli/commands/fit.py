@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from engine.analysis.calculator import calculator, has_calculator
 from engine.analysis.importance.ranking import importance_sheet
 from engine.analysis.sheets.boundary import equation, hyperplane_sheet
 from engine.analysis.sheets.rows import membership_sheet
@@ -21,15 +22,12 @@ from engine.core.results import Result
 from engine.files.disk import all_or_none
 from engine.files.export import write_sheet
 from engine.files.model_file import save_model
+from engine.files.workbook_export import write_workbook
 from engine.models.training import train
 
-MODEL, HYPERPLANE, MEMBERSHIPS, IMPORTANCE = (
-    "model.json",
-    "hyperplane.csv",
-    "memberships.csv",
-    "importance.csv",
-)
-_FILES = (MODEL, HYPERPLANE, MEMBERSHIPS, IMPORTANCE)
+MODEL, HYPERPLANE, MEMBERSHIPS = "model.json", "hyperplane.csv", "memberships.csv"
+IMPORTANCE, CALCULATOR = "importance.csv", "calculator.xlsx"
+_FILES = (MODEL, HYPERPLANE, MEMBERSHIPS, IMPORTANCE, CALCULATOR)
 
 
 def run(arguments: Namespace, monitor: Monitor) -> Answer:
@@ -140,5 +138,21 @@ def _write(result: Result, folder: Path, monitor: Monitor) -> list[str]:
     with all_or_none():
         save_model(folder / MODEL, result.fitted)
         for place, (name, sheet) in enumerate(sheets.items()):
-            write_sheet(folder / name, sheet, monitor.part(0.5, 1).share(place, len(sheets)))
+            write_sheet(folder / name, sheet, monitor.part(0.5, 0.8).share(place, len(sheets)))
+        if has_calculator(result.fitted):
+            workbook = calculator(result.fitted, monitor.part(0.8, 0.9))
+            write_workbook(folder / CALCULATOR, workbook, monitor.part(0.9, 1))
+            return [MODEL, *sheets, CALCULATOR]
+        _remove_earlier_calculator(folder / CALCULATOR)
     return [MODEL, *sheets]
+
+
+def _remove_earlier_calculator(path: Path) -> None:
+    """It would go on giving the verdicts of the model that is being replaced."""
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"“{path}” is of an earlier model, and cannot be removed: {error.strerror}. "
+            "Close it in any other program, or choose another folder. Nothing was changed."
+        ) from error
