@@ -1,5 +1,6 @@
 """What an evaluation trains on and what it tests: folds, groups or a test file."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -163,10 +164,11 @@ def _as_trained(test: Dataset, trained: Dataset) -> Dataset:
 
 def _test_findings(test: Dataset, trained: Dataset) -> tuple[Finding, ...]:
     findings = [Finding("test_cells", f"In the test file: {text}", warning=True) for text in test.choices]
-    known = {row.tobytes() for row in trained.cells.mode}
+    known = Counter(row.tobytes() for row in trained.cells.mode)
     copies = sum(row.tobytes() in known for row in test.cells.mode)
-    # On a few coarse levels, rows are alike by chance. The training rows then repeat each other too.
-    if copies and len(known) > 0.9 * len(trained):
+    # On a few coarse levels, rows are alike by chance. The training rows then repeat each other as often.
+    by_chance = sum(count for count in known.values() if count > 1) / len(trained)
+    if copies / len(test) > 2 * by_chance:
         text = f"The training table has the same values as {counted(copies, 'row')} of the test file, which flatters the figures."
         findings.append(Finding("test_overlaps", text, warning=True))
     return tuple(findings)

@@ -28,7 +28,7 @@ __all__ = ["Protocol", "compare", "evaluation_rule", "on_equal_terms"]
 
 ORDINARY = "Ordinary SVM"
 _NOTHING_DECIDED = ("no_chances", "no_better_than_chance")
-_SPREAD_FROM_CELLS = 5000
+_SPREAD_FROM_CELLS = 100_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from gui.plots.figure import DASH_DOT, DASHED, DOTTED, SOLID, DragBox, Figure, p
 from gui.plots.legend import PATCH, RING, Entry
 
 _CLICK_PIXELS = 30
+_STEPS_TO_DRAW = 1000
 
 
 class _Percentages(Figure):
@@ -97,7 +98,10 @@ class RocPlot(_Comparison):
 
 
 def _corners(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """Without the points inside level or upright stretches, where they would only break up the dashes."""
+    """Without points that are too close to tell apart, or inside level or upright stretches, where they
+    would only break up the dashes."""
+    apart = np.unique(np.round((x + y) * _STEPS_TO_DRAW), return_index=True)[1]
+    x, y = x[apart], y[apart]
     kept = np.ones(len(x), dtype=bool)
     kept[1:-1] = (x[2:] != x[:-2]) & (y[2:] != y[:-2])
     return x[kept], y[kept]
@@ -121,9 +125,10 @@ class DecidedPlot(_Comparison):
                 x, y = decided.mean(), evaluation.right[decided].mean()
                 self.dots([100 * x], [100 * y], entries[-1].colour, 10, hollow=True)
                 lowest = min(lowest, y)
-        self.describe(
-            [*entries, Entry(f"At confidence {100 * self.rule.confidence:g}%", self.colours.text, RING)]
-        )
+        level = f"At confidence {100 * self.rule.confidence:g}%"
+        if self.rule.confidence == 0:
+            level = f"At belief {self.rule.verdict_alpha:g}"
+        self.describe([*entries, Entry(level, self.colours.text, RING)])
         self.frame_up_to_all(bottom=100 * lowest)
 
 

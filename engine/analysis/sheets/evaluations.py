@@ -191,7 +191,7 @@ def method_of(evaluation: Evaluation, tuning: Tuning | None = None) -> str:
     if tuning is not None:
         sentences.append(f"Tuning chose: {_best_settings(tuning)}.")
     if evaluation.tuned:
-        sentences.append("The figures are from samples that the tuning did not see.")
+        sentences.append("Tuning never saw the tested samples.")
     return " ".join(sentences)
 
 
@@ -201,7 +201,11 @@ def permutation_text(evaluation: Evaluation) -> str:
     if test is None:
         return ""
     judged = "Chance could explain this." if test.p_value > 0.05 else "Chance is an unlikely explanation."
-    subject = "An ordinary SVM's" if model_named(evaluation.request.model).is_automatic else "The"
+    subject = "The"
+    if model_named(evaluation.request.model).is_automatic:
+        subject = "An ordinary SVM's"
+    elif evaluation.tuned or evaluation.request.costs:
+        subject = "Without tuning or costs, the"
     return (
         f"{subject} balanced accuracy is {test.observed:.1%} with the true classes, and {test.shuffled.mean():.1%} "
         f"on average over {counted(len(test.shuffled), 'shuffle')} (p = {test.p_value:.2g}). {judged}"

@@ -81,9 +81,7 @@ class DecidedPage(Page):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._plot = self.figure(DecidedPlot())
-        note = label(
-            "Asking for less confidence decides more samples, and gets more of them wrong.", "quiet", True
-        )
+        note = label("Asking for less decides more samples, and gets more of them wrong.", "quiet", True)
         self.fill(column(self._plot, note, grow=self._plot))
 
     def show_evaluations(self, evaluations: Sequence[Evaluation], rule: DecisionRule) -> None:

@@ -51,13 +51,14 @@ class EvaluatePanel(Panel):
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._hint.setMargin(60)
         self._groups, self._reliability = GroupsPage(document), ReliabilityPage(document)
+        self._decided = DecidedPage(document)
         self._heat = self.figure(TuningPlot())
         pages: dict[str, QWidget] = {
             "Summary": SummaryPage(document),
             "Classes": ClassesPage(document),
             "Groups": self._groups,
             "ROC": RocPage(document),
-            "Decided": DecidedPage(document),
+            "Decided": self._decided,
             "Reliability": self._reliability,
             "Shuffled": ShuffledPage(document),
             "Tuning": self._heat,
@@ -139,7 +140,9 @@ class EvaluatePanel(Panel):
         }
         if evaluations:
             there[self._groups] = evaluations[0].method is Method.GROUPS
-            there[self._reliability] = evaluations[0].prediction.chances is not None
+            prediction = evaluations[0].prediction
+            there[self._reliability] = prediction.chances is not None
+            there[self._decided] = prediction.chances is not None or bool((prediction.belief < 1).any())
         before = self._pages.currentWidget()
         for place in range(self._pages.count()):
             self._pages.setTabVisible(place, there.get(self._pages.widget(place), bool(evaluations)))
