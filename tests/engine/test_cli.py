@@ -323,7 +323,7 @@ def test_people_get_text(capsys):
         ("inspect", "24 rows"),
         ("fit", "score = "),
         ("front", "margin width"),
-        ("evaluate", "Decided and wrong"),
+        ("evaluate", "Wrong if decided"),
     ):
         assert cli.run([command, str(IRIS)]) == 0
         assert words in capsys.readouterr().out

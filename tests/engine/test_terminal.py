@@ -32,7 +32,7 @@ def printed(monkeypatch, arguments, encoding):
 
 
 def table_with(tmp_path, heading, first, second):
-    rows = [f'{value},"{first if value < 5 else second}"\n' for value in range(10)]
+    rows = [f'{value**1.5},"{first if value < 5 else second}"\n' for value in range(10)]
     (tmp_path / "table.csv").write_text("".join([f'"{heading}",class\n', *rows]), "utf-8", newline="")
     return str(tmp_path / "table.csv")
 
