@@ -2,21 +2,27 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.analysis.sheets import boundary, evaluations, rows, summaries, verdicts
+from engine.analysis.calculator import calculator, has_calculator
+from engine.analysis.sheets import boundary, evaluations, formulas, rows, summaries, verdicts
 from engine.analysis.validation import evaluation_rule
+from engine.core.classifier import Classifier
 from engine.core.columns import Sheet
 from engine.core.monitor import Monitor
 from engine.core.project import Project
 from engine.core.results import Result
 from engine.editing.log_sheet import log_sheet
 from engine.files.table_export import write_table
+from engine.files.workbook_export import write_workbook
 from gui import report
 from gui.plots.figure import Figure
 from gui.state.deciding import trained_model
 from gui.state.document import Document
+from gui.state.messages import Message
 from gui.widgets import clipboard, saving
 
 Maker = Callable[[Monitor], Sheet]
@@ -91,6 +97,10 @@ def fill_export_menu(menu: QMenu, window: QWidget, document: Document) -> None:
     _add(
         menu, "&Model…", partial(saving.save_classifier, window, document, classifier) if classifier else None
     )
+    if classifier and has_calculator(classifier):
+        _add(menu, "C&alculator…", partial(_save_calculator, window, document, classifier))
+    else:
+        _add(menu, "C&alculator (for straight boundaries)", None)
     for group in groups:
         menu.addSeparator()
         for title, make in group.items():
@@ -109,20 +119,33 @@ def fill_export_menu(menu: QMenu, window: QWidget, document: Document) -> None:
 
 
 def _equations(document: Document) -> dict[str, Callable[[], object] | None]:
-    titles, shown = ("Spreadsheet formula", "LaTeX equation"), document.shown
-    rule = shown and shown[0].pairs[shown[1]].rule
-    if not shown or not rule or (plane := shown[0].fitted.plane(shown[1])) is None:
-        return dict.fromkeys(titles)
-    dataset, terms = shown[0].dataset, shown[0].fitted.recipe.terms.names
-    meaning = f"Copied. A positive value means “{dataset.classes[rule.positive]}”."
-    columns = f" Row 2 must hold, from column A on: {', '.join(terms)}."
-    formula = boundary.spreadsheet_formula(plane).replace(".", clipboard.decimal_mark())
-    return {
-        titles[0]: partial(saving.copy_text, document, lambda _: formula, meaning + columns),
-        titles[1]: partial(
-            saving.copy_text, document, lambda _: boundary.latex_equation(plane, terms), meaning
-        ),
+    makers: dict[str, Callable[[Classifier, int], formulas.Pasted]] = {
+        "Spreadsheet formula": lambda *given: formulas.spreadsheet_formula(*given, clipboard.decimal_mark()),
+        "LaTeX equation": formulas.latex_equation,
     }
+    if document.shown is None:
+        return dict.fromkeys(makers)
+    result, pair = document.shown
+    if result.pairs[pair].rule is None or not result.fitted.is_linear:
+        return dict.fromkeys(makers)
+
+    def done(pasted: formulas.Pasted) -> None:
+        QGuiApplication.clipboard().setText(pasted.text)
+        document.say(Message("copied", f"Copied. {pasted.note}"))
+
+    def copy(make: Callable[[Classifier, int], formulas.Pasted]) -> None:
+        document.runner.start("copy", lambda _: make(result.fitted, pair), done, label="Copying")
+
+    return {title: partial(copy, make) for title, make in makers.items()}
+
+
+def _save_calculator(window: QWidget, document: Document, classifier: Classifier) -> None:
+    def write(path: Path, monitor: Monitor) -> None:
+        write_workbook(path, calculator(classifier, monitor.part(0, 0.2)), monitor.part(0.2, 1))
+
+    saving.write(
+        document, saving.ask_path(window, document, "Calculator", {".xlsx": "Excel workbook"}), write
+    )
 
 
 def _save_table(window: QWidget, document: Document) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from openpyxl import load_workbook
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
@@ -308,6 +309,9 @@ def test_every_export_in_the_menu_writes_something(user, tmp_path):
         user.menu(f"Export > {title}", tmp_path / f"{title}.csv")
         assert len(pd.read_csv(tmp_path / f"{title}.csv")) > 2
     assert user.action("Export > Predictions") is None
+    user.menu("Export > Calculator", tmp_path / "calculator.xlsx")
+    cells = [cell for row in load_workbook(tmp_path / "calculator.xlsx").active.values for cell in row]
+    assert "marker A" in cells
     user.menu("Export > Copy to the clipboard > Spreadsheet formula")
     formula = QGuiApplication.clipboard().text()
     first = dict(zip(("A2", "B2"), user.result.cells.mode[0], strict=True))

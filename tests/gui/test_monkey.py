@@ -102,6 +102,8 @@ class Monkey:
     def pick(self, kind):
         window = self.user.window
         holder = next((dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()), window)
+        if holder is window and self.random.random() < 0.6:
+            holder = window.workspace.tabs  # or the controls that are always in view would take most turns
         found = [each for each in holder.findChildren(kind) if each.isVisible() and each.isEnabled()]
         return self.random.choice(found) if found else None
 
@@ -178,7 +180,7 @@ class Monkey:
 
     def step(self):
         self.random.choice(
-            [self.press] * 8
+            [self.press] * 12
             + [self.menu] * 7
             + [self.tab] * 4
             + [self.choose, self.slide, self.type, self.cell, self.plot] * 2

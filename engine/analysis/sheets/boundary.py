@@ -127,15 +127,3 @@ def _expansion_sheet(classifier: Classifier) -> Sheet:
     head = sheet_of("Support vectors and coefficients", _HEADINGS, [*lines, *closing])
     by_term = zip(classifier.recipe.terms.names, np.vstack([*blocks, *[blank] * len(closing)]).T, strict=True)
     return Sheet(head.title, (*head.columns, *(Column(name, values) for name, values in by_term)))
-
-
-def spreadsheet_formula(plane: Plane) -> str:
-    """Until the Export menu uses `formulas`."""
-    from engine.core.workbook import letters
-
-    return "=" + written_sum(plane, [f"*{letters(j)}2" for j in range(len(plane.w))], repr).replace(" ", "")
-
-
-def latex_equation(plane: Plane, names: Sequence[str]) -> str:
-    """Until the Export menu uses `formulas`."""
-    return "f(x) = " + written_sum(plane, [rf"\,\text{{{name}}}" for name in names], "{:.6g}".format)
