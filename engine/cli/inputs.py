@@ -52,8 +52,9 @@ def read_options(arguments: Namespace) -> ReadOptions:
         layout=Layout(arguments.layout) if arguments.layout else None,
         value_column=arguments.value_column,
         words={word: _meaning(text) for word, text in pairs_of(arguments.word, "--word").items()},
-        keep_wild=arguments.wild == "keep",
-        accept_guesses=arguments.accept_guesses,
+        keep_wild=arguments.wild == "keep" or None,
+        keep_rows=arguments.keep_rows or None,
+        accept_guesses=arguments.accept_guesses or None,
     )
 
 
@@ -69,7 +70,8 @@ def as_arguments(options: ReadOptions) -> str:
     named += [("--class-column", options.class_column), ("--wild", "keep" if options.keep_wild else None)]
     named += [("--role", f"{name}={use.written(name)}") for name, use in options.uses.items()]
     named += [("--word", f"{word}={meaning}") for word, meaning in options.words.items()]
-    return " ".join(_argument(option, value) for option, value in named if value)
+    typed = [_argument(option, value) for option, value in named if value]
+    return " ".join([*typed, "--keep-rows"] if options.keep_rows else typed)
 
 
 def _argument(option: str, value: str) -> str:

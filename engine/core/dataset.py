@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,7 @@ class Dataset(Frozen):
     def of(cls, cells: Triangles, labels: Ints, classes: tuple[str, ...]) -> "Dataset":
         """A dataset from bare arrays, with features named x1, x2, …."""
         keys = np.arange(len(labels))
-        features = tuple(f"x{j + 1}" for j in range(cells.shape[1]))
+        features = _numbered_features(cells.shape[1])
         return cls(
             cells, features, labels, classes, keys, keys + 1, sources=(FeatureSource(),) * len(features)
         )
@@ -72,12 +73,17 @@ class Dataset(Frozen):
     @property
     def counts(self) -> Ints:
         """Rows in each class."""
-        return np.bincount(self.labels[self.labels != NO_CLASS], minlength=len(self.classes))
+        return np.bincount(self.labels - NO_CLASS, minlength=len(self.classes) + 1)[1:]
 
     def take(self, rows: Ints | Bools) -> "Dataset":
         per_row = ("cells", "labels", "keys", "numbers", "ids", "groups", "degrees", "specimens")
         parts = {name: getattr(self, name) for name in (*per_row, "weights", "repeats")}
         return replace(self, **{name: part[rows] for name, part in parts.items() if part is not None})
+
+
+@lru_cache(maxsize=8)
+def _numbered_features(count: int) -> tuple[str, ...]:
+    return tuple(f"x{j + 1}" for j in range(count))
 
 
 def freeze(table: Table, missing: Missing | None = None, rows: Bools | None = None) -> Dataset:

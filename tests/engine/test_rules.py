@@ -14,6 +14,7 @@ PLAIN = "12 × Fe, Zn | class"
 CLASS = ("class", ROCK)
 SCATTERED = [31, 12, 57, 44, 19, 66, 27, 53, 15, 48, 61, 22]
 PAIRS = [f"T{number // 2}" for number in range(12)]
+SUFFIXED = [f"T{number // 2}-{number % 2 + 1}" for number in range(12)]
 TWICE = [(name, np.repeat(cells[::2], 2) + [0, 0.01] * 6) for name, cells in (("Fe", FE), ("Zn", ZN))]
 ERRORS = (("Fe", FE), ("Fe err", SMALL), ("Zn", ZN), ("Zn err", SMALL))
 ARFF = "@relation r\n@attribute x real\n@attribute site {}\n@attribute c {{a,b}}\n@data\n1.5,1,a\n2.5,2,b\n3.5,2,a\n"
@@ -53,7 +54,14 @@ CASES = {
             sheet(("id", NAMES), ("Fe", changed(FE, r1="ND")), CLASS, after=[["Detection limit", 0.2, ""]]),
             "12 × Fe± | class | id id",
         ),
-        (sheet(("id", changed(NAMES, r1="Lodi")), ("Fe", FE), CLASS), "12 × Fe | class | id id"),
+        (sheet(("id", changed(NAMES, r8="DL")), ("Fe", FE), CLASS), "12 × Fe | class | id id"),
+    ),
+    "unnamed limits": (
+        (
+            sheet(("Fe", changed(FE, r1="ND")), ("Zn", ZN), CLASS, under=[[0.2, 1, "Minimum"]]),
+            "12 × Fe±, Zn | class",
+        ),
+        (rocks(under=[[0.2, 1, "basalt"]]), "13 × Fe, Zn | class"),
     ),
     "long table": (
         (crossed("Analyte", ("Result", FE), ("SD", SMALL)), "6 × IL6±, TNF± | class | id Sample"),
@@ -68,6 +76,17 @@ CASES = {
             sheet(("id", NAMES), ("Fe", FE), CLASS, after=[["Mean Creek", 6.74, "granite"]]),
             "13 × Fe | class | id id",
         ),
+    ),
+    "names with a suffix": (
+        (sheet(("id", SUFFIXED), *TWICE, CLASS), PLAIN + " | id id | specimen id (stem)"),
+        (sheet(("id", SUFFIXED), ("Fe", SCATTERED), CLASS), "12 × Fe | class | id id"),
+    ),
+    "numbered columns": (
+        (
+            sheet(("x.1", FE), ("x.2", np.add(FE, [0.1, -0.1] * 6)), CLASS),
+            "24 × x | class | specimen specimen ?",
+        ),
+        (sheet(("x.1", FE), ("x.2", np.add(FE, 0.3)), CLASS), "12 × x.1, x.2 | class"),
     ),
     "chosen by the user": (
         ((rocks(), ReadOptions(uses={"zn": Use(Role.IGNORED)})), "12 × Fe | class"),
@@ -160,7 +179,7 @@ CASES = {
         (rocks(("file", NAMES)), PLAIN),
     ),
     "unnamed key": (
-        (sheet(("Flasche", PAIRS), *TWICE, CLASS), PLAIN + " | specimen Flasche"),
+        (sheet(*TWICE, ("Flasche", PAIRS), CLASS), PLAIN + " | specimen Flasche"),
         (rocks(("Flasche", [f"T{number % 6}" for number in range(12)])), PLAIN),
     ),
     "specimen": (
@@ -193,6 +212,10 @@ CASES = {
         (rocks(("Cd", ["Spur"] * 4 + FE[:8])), "12 × Fe, Zn, Cd!!!! | class ?"),
         (rocks(("Cd", changed(FE, r2="spilt"))), "12 × Fe, Zn, Cd! | class"),
     ),
+    "negative limit": (
+        (rocks(("Cd", [-0.05] * 3 + FE[:9])), "12 × Fe, Zn, Cd | class ?"),
+        (rocks(("d13C", [-0.05, -0.4, -1.2, *FE[:9]])), "12 × Fe, Zn, d13C | class"),
+    ),
     "wild value": (
         (
             sheet(("Fe", changed(FE, r3=5130)), ("Zn", changed(ZN, r1=-99, r2=999.9)), CLASS),
@@ -221,7 +244,17 @@ def test_a_rule_catches_one_case_and_leaves_another(rule):
     assert (rule in rules, read_as) == (False, left_as)
 
 
-@pytest.mark.parametrize("rule", ["error without a value", "unnamed errors", "units", "unknown word"])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "error without a value",
+        "unnamed errors",
+        "numbered columns",
+        "units",
+        "unknown word",
+        "negative limit",
+    ],
+)
 def test_every_answer_closes_its_question(rule):
     text = CASES[rule][0][0]
     (question,) = read_table(text).questions
@@ -234,7 +267,9 @@ def test_every_answer_closes_its_question(rule):
     "rule",
     [
         "samples in columns",
+        "row of limits",
         "long table",
+        "totals",
         "flag column",
         "limit column",
         "selenium",

@@ -1,7 +1,6 @@
 """Show how a file is read, or what a project's table holds."""
 
 from argparse import Namespace
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -64,7 +63,7 @@ def _file(reading: Reading) -> Answer:
 def _project(arguments: Namespace, monitor: Monitor) -> tuple[Table, dict[str, Any], list[str]]:
     from engine.files.project_file import load_project  # slow to load, and a plain file does without it
 
-    if replace(read_options(arguments), keep_wild=None, accept_guesses=None) != ReadOptions():
+    if read_options(arguments) != ReadOptions():
         raise InputError("A project's table has already been read, so it takes no reading options.")
     project = load_project(arguments.file, monitor)
     table = with_tolerances(project.table, arguments)

@@ -128,7 +128,10 @@ def _row_reasons(draft: Draft) -> dict[int, str]:
     if ROW_REASON in grid.columns:
         return {row: text for row, text in enumerate(grid.columns[ROW_REASON].to_pylist()) if text}
     reasons: dict[int, str] = {}
-    for rows, reason in ((grid.hidden, "it is hidden in the workbook"), (draft.summaries, "it holds totals")):
+    for rows, reason in (
+        (grid.hidden, "it is hidden in the workbook"),
+        (draft.summaries, "it holds totals or limits"),
+    ):
         if rows is not None:
             reasons |= dict.fromkeys(np.flatnonzero(rows).tolist(), reason)
     return reasons

@@ -37,7 +37,7 @@ MISSING_WORDS = (
     ),
     *("#nv", "n.m.", "nm", "not measured", "not determined", "not analysed", "not analyzed", "no data"),
 )
-LETTERS = r"\^?[a-hA-HJ]{1,4}|\^?[a-h](?:[,-][a-h])+|[ᵃᵇᶜᵈᵉᶠᵍʰ]+|[*†‡]+|ns"
+LETTERS = r"\^?[a-hA-HJ]{1,4}|[w-z]{1,3}|\^?[a-h](?:[,-][a-h])+|[ᵃᵇᶜᵈᵉᶠᵍʰ]+|[*†‡]+|ns"
 """A pattern for what papers put after a number to mark significance or a footnote."""
 
 _LIMIT = r"l\.?o\.?[dqr]\.?|lloq|[mi]?d\.?l\.?|l\.?[dq]\.?|lld|[rq]l|pql|bg|n[wa]?g|mdc|mda|(?:detection |reporting )?limit"
@@ -45,17 +45,17 @@ _NOT_DETECTED = (
     r"b\.?d\.?(?:l\.?)?|bl[dq]|blo[dq]|bql|brl|n\.?[dnq]\.?|n/d|not? detect(?:ed|able)?|non[- ]?detect(?:ed|s)?"
     r"|undetect(?:ed|able)|traces?|tr\.?|neg(?:ative|\.)?|lo[dq]|u\.? ?n[w]?g\.?"
 )
-_BELOW = rf"(?:<=? ?(?:{_LIMIT}|min)?|{_NOT_DETECTED}|(?:below|under|less than) ?(?:the )?(?:{_LIMIT}|range|det\w*\.?(?: lim\w*\.?)?|quant.*))"
+_BELOW = rf"(?:<+=? ?(?:{_LIMIT}|[a-z]+\.?(?: [a-z]+)?)?|[a-z]+ ?<|{_NOT_DETECTED}|(?:below|under|less than) ?(?:the )?(?:{_LIMIT}|range|det\w*\.?(?: lim\w*\.?)?|quant.*))"
 _ABOVE = (
-    r"(?:>=? ?(?:[a-z.]+(?: [a-z]+)?)?|undet(?:ermined|\.)?|no ?(?:ct|cq|amp\w*\.?)|ov(?:e?r)?[ -]?(?:fl(?:o?w)?|range|load)?"
+    r"(?:>+=? ?(?:[a-z.]+(?: [a-z]+)?)?|[a-z]+ ?>|undet(?:ermined|\.)?|no ?(?:ct|cq|amp\w*\.?)|ov(?:e?r)?[ -]?(?:fl(?:o?w)?|range|load)?"
     r"|sat(?:urated|\.)?|tntc|too numerous.*|off[ -]?scale|above .*|a[ld][ql]|aloq|uloq|o\.?l\.?)"
 )
 _SPELLINGS = (
     ("[−–]", "-"),
     (r"\+ ?/? ?-", "±"),
     (f"[{BLANKS}]+", " "),
-    ("[≤＜]", "<"),
-    ("[≥＞]", ">"),
+    ("[≤＜]|^(?:lt|less than) ", "<"),
+    ("[≥＞]|^(?:gt|(?:more|greater) than) ", ">"),
     ("∞", "inf"),
     ("^'|^ | $", ""),
 )
@@ -252,13 +252,13 @@ def _notations(texts: pa.Array, decimal: str, k: float) -> Cells:
         texts = pc.replace_substring_regex(texts, written, meant)
     parts = np.full((3, len(texts)), np.nan)
     problems = np.full(len(texts), Problem.NOT_A_NUMBER, dtype=np.uint8)
-    problems[np.asarray(pc.is_in(texts, text_array(MISSING_WORDS)))] = Problem.MISSING
     for pattern, problem in (
         (_BELOW, Problem.NO_LIMIT),
         (rf"{_ABOVE}|>=? ?-?\d[\d.,]*(?:e[+-]?\d+)?", Problem.ABOVE_RANGE),
         ("=.+", Problem.NOT_CALCULATED),
     ):
         problems[np.asarray(pc.match_substring_regex(texts, f"^(?:{pattern})$"))] = problem
+    problems[np.asarray(pc.is_in(texts, text_array(MISSING_WORDS)))] = Problem.MISSING
     below_limit, percent = np.zeros((2, len(texts)), dtype=bool)
     # Each pattern is compiled anew, which is slow, so names such as S12 are not tried.
     waiting = np.flatnonzero(

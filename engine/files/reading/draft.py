@@ -47,7 +47,8 @@ class Draft:
     """Rules change this in turn. The first ones reshape `grid`, and the rest give its columns their `uses`.
 
     `given` are the uses that the user chose. `summaries` are rows of totals (n,), `units` come from
-    a row under the header, and `wild` holds, by column, the values to be marked.
+    a row under the header, and `wild` holds, by column, the values to be marked. `stems` names the column
+    that was added to hold the sample names without their suffixes.
     """
 
     grid: Grid
@@ -58,6 +59,7 @@ class Draft:
     summaries: Bools | None = None
     units: dict[str, str] = field(default_factory=dict)
     wild: dict[str, Floats] = field(default_factory=dict)
+    stems: str | None = None
     notes: list[Note] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     rule: str = ""

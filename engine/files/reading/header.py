@@ -128,7 +128,7 @@ class _Head:
         # A word that never comes again, above numbers or above classes that all do.
         lone = any(self.numeric[place] or self._holds_classes(place, row) for place in word_places)
         apart = self._stands_apart(row, places, values)
-        axis = in_order and (len(values) > 3 or not (values % 1).any())
+        axis = in_order and (len(values) > 2 or not (values % 1).any())
         return (
             (lone and (axis or apart))
             or (apart and in_order and len(values) > 2)

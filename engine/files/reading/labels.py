@@ -25,10 +25,11 @@ def read_labels(texts: pa.Array, column: str, exact: bool = False) -> tuple[Ints
         require_within(len(coded.dictionary), MAX_CLASSES, things)
     spellings, places = coded.dictionary.to_pylist(), coded.indices.to_numpy()
     counts = np.bincount(places, minlength=len(spellings))
+    no_class = {""} if exact else _no_class_keys(spellings)
     families: dict[str, list[int]] = {}
     for index in sorted(range(len(spellings)), key=lambda index: (-counts[index], spellings[index])):
         key = spellings[index] if exact else _key(spellings[index])
-        if key and (exact or not _NO_CLASS.fullmatch(key)):
+        if key not in no_class:
             families.setdefault(key, []).append(index)
     require_within(len(families), MAX_CLASSES, things)
     ordered = sorted(families.values(), key=lambda family: _natural(spellings[family[0]]))
@@ -49,6 +50,13 @@ def read_labels(texts: pa.Array, column: str, exact: bool = False) -> tuple[Ints
         tuple(names if exact else [unicodedata.normalize("NFC", name) for name in names]),
         notes,
     )
+
+
+def _no_class_keys(spellings: list[str]) -> set[str]:
+    """Beside `+`, a dash is a class."""
+    keys = set(map(_key, spellings))
+    blanks = {key for key in keys if not key or _NO_CLASS.fullmatch(key)}
+    return blanks - {"-"} if "+" in keys else blanks
 
 
 def _key(label: str) -> str:

@@ -1,6 +1,6 @@
 """Numbers that only their column can explain: letters after them, a unit, the other decimal mark."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -48,15 +48,17 @@ def read_column(
         texts = pc.replace_substring_regex(texts, _NO_SIGNAL, _STANDS_FOR[Meaning.ABOVE])
     cells = parse(texts)
     unread = cells.problems == Problem.NOT_A_NUMBER
-    if not unread.any() or not _some(texts.filter(unread)[:500], r"^[-+−<>≤≥(]?\s*[.,]?\d|<\s*\d"):
+    if not unread.any() or not _some(texts.filter(unread)[:500], r"^[-+−<>≤≥(~≈*]?\s*[.,]?\d|<\s*\d"):
         return cells, frozenset()
     said = set(words(name))
     if said - {"no", "n"} and said <= vocabulary.NAMING:  # sample 1.2a is no number, but NO is a gas
         return cells, frozenset()
-    mends = set()
+    mends, has_numbers = set(), np.count_nonzero(cells.problems == 0) > np.count_nonzero(unread)
     for mend, stripped in ((Mend.LETTERS, _without_letters), (Mend.UNIT, _without_unit)):
         shorter = pc.if_else(unread, stripped(texts, unread), texts)
-        if not shorter.equals(texts) and _are_measurements(shorter):
+        if not shorter.equals(texts) and (
+            (has_numbers and mend is Mend.LETTERS) or _are_measurements(shorter)
+        ):
             texts = shorter
             cells = parse(texts)
             unread = cells.problems == Problem.NOT_A_NUMBER
@@ -64,7 +66,19 @@ def read_column(
     if unread.any() and (swapped := _with_one_mark(texts, cells, parse)) is not None:
         cells = parse(swapped)
         mends.add(Mend.OTHER_MARK)
-    return cells, frozenset(mends)
+    return _with_signs_heeded(texts, cells), frozenset(mends)
+
+
+def _with_signs_heeded(texts: pa.Array, cells: Cells) -> Cells:
+    """Among numbers, a cell that starts with < or > is censored, even if the rest of it cannot be read."""
+    if cells.problems.all():
+        return cells
+    problems = cells.problems.copy()
+    for pattern, problem in (("^[<≤]", Problem.NO_LIMIT), ("^[>≥]", Problem.ABOVE_RANGE)):
+        problems[
+            (problems == Problem.NOT_A_NUMBER) & np.asarray(pc.match_substring_regex(texts, pattern))
+        ] = problem
+    return replace(cells, problems=problems)
 
 
 def _some(texts: pa.Array, pattern: str) -> bool:
@@ -72,7 +86,8 @@ def _some(texts: pa.Array, pattern: str) -> bool:
 
 
 def _without_letters(texts: pa.Array, _unread: np.ndarray) -> pa.Array:
-    """Significance letters and footnote marks, after the value or after its error."""
+    """Significance letters and footnote marks, after the value or its error, and “about” signs before it."""
+    texts = pc.replace_substring_regex(texts, r"^[~≈*] ?(\d)", r"\1")
     return pc.replace_substring_regex(texts, rf"([\d)%]) ?(?:{LETTERS})( ?(?:±|\+/?-)|$)", r"\1\2")
 
 
@@ -89,7 +104,7 @@ def _without_unit(texts: pa.Array, unread: np.ndarray) -> pa.Array:
 def _are_measurements(numbers: pa.Array) -> bool:
     """As against names such as 1a and 1b, or classes such as 24h and 48h."""
     different = numbers[:2000].unique()
-    if _some(different, r"^[-−<]?\d*[.,]\d+$|±|\+/?-"):
+    if _some(different, r"^[-−<]?\d*[.,]\d+($| ?\()|±|\+/?-"):
         return True
     whole = different.filter(pc.match_substring_regex(different, r"^\d+$"))
     if len(whole) < max(_FEWEST_MEASURED, 0.6 * min(len(numbers), 50)):

@@ -80,6 +80,7 @@ class ReadOptions:
     """`header_row` counts from 1, and 0 means that there is none. An error e becomes ± `k`·e, with k = 1 by default.
 
     `value_column` holds the measurements of a long table. With `keep_wild`, no number is marked for its size.
+    With `keep_rows`, no row is taken for totals or limits.
     With `accept_guesses`, every question gets its likeliest answer.
     """
 
@@ -95,6 +96,7 @@ class ReadOptions:
     value_column: str | None = None
     words: Mapping[str, Meaning] = field(default_factory=dict)
     keep_wild: bool | None = None
+    keep_rows: bool | None = None
     accept_guesses: bool | None = None
 
     def updated(self, changes: "ReadOptions") -> "ReadOptions":

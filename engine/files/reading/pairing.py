@@ -29,6 +29,11 @@ class Pairing:
     columns: Mapping[Part, str]
     spare: tuple[str, ...] = ()
 
+    @property
+    def lead(self) -> str:
+        """The column of the values, or else of the low ends."""
+        return self.columns.get(Part.VALUE) or self.columns[Part.LOW]
+
 
 @dataclass(frozen=True)
 class _Candidate:

@@ -16,7 +16,7 @@ _ERROR = (
     rf"(?:(?:std|st|standard){_JOIN})?(?:errors?|errs?)|(?:std|st|standard|s){_JOIN}dev(?:iation)?|s\.[de]\.?(?:m\.?)?"
     r"|sem|(?-i:se|SE)|e?sd|std|sigma|sig|σ|unc|uncert(?:ainty|ainties)?|tol|tolerance|±|\+/?-"
     rf"|fehler|unsicherheit|stabw|erreur|incertitude|[ée]cart{_JOIN}type|errore|incertidumbre"
-    rf"|(?:ci|u){_JOIN}{_LEVEL} ?%?|{_LEVEL} ?%?{_JOIN}(?:ci|conf(?:idence)?)|ci|{_RELATIVE}"
+    rf"|(?:ci|u){_JOIN}{_LEVEL} ?%?|{_LEVEL} ?%?{_JOIN}(?:ci|conf(?:idence)?)|ci|(?-i:MU)|moe|margin of error|half{_JOIN}width|u(?= ?[(\[]?k ?=)|{_RELATIVE}"
 )
 _MULTIPLE = rf"[123](?:[.,]\d+)? ?[x×*]?{_JOIN}(?:{_ERROR}|se?)"
 _QUALITY = (
@@ -60,7 +60,7 @@ _BRACKETS_AT_END = re.compile(r"\s*(?:\([^()]*\)|\[[^\[\]]*\])\s*$")
 @lru_cache(maxsize=1)
 def _finders() -> tuple[re.Pattern[str], ...]:
     """The digit in `peak 2 SD` may belong to either side, so a name is searched both ways."""
-    return _finder(rf"{_error_phrase(_ERROR)}|^u(?=\()"), _finder(_error_phrase(_MULTIPLE))
+    return _finder(rf"{_error_phrase(_ERROR)}|^u(?=\()|^(?-i:[eu])(?=_)"), _finder(_error_phrase(_MULTIPLE))
 
 
 @dataclass(frozen=True)
@@ -121,8 +121,8 @@ def core_words(stem: str) -> tuple[str, ...]:
     """What is measured, without its unit or words such as “concentration”: `Fe conc. (mg/kg)` is `fe`."""
     bare = re.sub(r"(?i)(?<![^\W_])[mµμun]?(?:g|mol)[/_ ](?:k?g|[md]?l)\b", " ", without_brackets(stem))
     said = words(bare)
-    kept = [word for word in said[1:] if not is_unit(word) and word not in vocabulary.VALUE]
-    if kept and said[0] in vocabulary.VALUE:
+    kept = [word for word in said[1:] if not is_unit(word) and word not in vocabulary.FILLER]
+    if kept and said[0] in vocabulary.FILLER:
         return tuple(kept)
     return (*said[:1], *kept)
 

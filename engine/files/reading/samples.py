@@ -128,7 +128,7 @@ def _matters(question: Question, expected: Expected) -> bool:
     about, claimed = set(question.columns), set(expected.columns)
     if question.rule == "unknown word":
         return bool(about & claimed)
-    if question.rule == "columns of readings":
+    if question.rule == "numbered columns":
         return any(use.feature in expected.sources for use in question.choices[0].options.uses.values())
     return not about or (bool(about & claimed) and not about <= claimed)
 

@@ -91,7 +91,8 @@ def finish(draft: Draft) -> Reading:
     stacked = stack_readings(draft)
     built = build_table(stacked)
     encoding = draft.options.encoding
-    if not built.table.features and encoding not in (None, "ascii", "utf-8", "utf-8-sig"):
+    is_guessed = not draft.given and not draft.grid.tagged
+    if is_guessed and not built.table.features and encoding not in (None, "ascii", "utf-8", "utf-8-sig"):
         raise InputError(f"No column holds numbers. The cause may be the encoding, taken to be {encoding}.")
     has_class = draft.holder(Role.CLASS) is not None
     remarks = (

@@ -32,17 +32,20 @@ BATCH = _words("group batch lot plate cage litter session")
 NUMBERING = _words("no nr num number index idx row # ° code serial unnamed")
 NAMING = ID | SUBJECT | NUMBERING | _words("n name case obs record lab study tube vial well bar 0")
 COUNTER = _words(
-    "rep replicate replicates repeat repetition reading recording run scan shot spot injection trial "
+    "rep replicate replicates repeat repetition reading recording run scan shot spot inj injection trial "
     "measurement acquisition order sequence seq position pos rack cycle aliquot messung wiederholung"
 )
 DATE = _words("date datum fecha timestamp datetime")
 DURATION = _words("time duration livetime realtime dwell exposure elapsed dauer durée")
 DEGREE = _words("degree membership")
 
-VALUE = _words(
-    "value values val conc concentration content amount result results mean average avg measured quantity "
-    "level intensity abundance area ct cq wert valeur valor messwert gehalt konzentration"
+FILLER = _words(
+    "value values val conc concentration content amount result results mean average avg measured "
+    "wert valeur valor messwert gehalt konzentration"
 )
+"""What a heading adds to the name of a measurement without changing it."""
+
+VALUE = FILLER | _words("quantity level intensity abundance area ct cq")
 ANALYTE = _words(
     "analyte analytes analyt parameter param variable feature element compound gene target marker biomarker "
     "assay test metabolite protein determinand substance component detector wavelength wavenumber mz shift oxide"

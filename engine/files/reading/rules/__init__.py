@@ -19,6 +19,7 @@ from engine.files.reading.rules import (
     readings,
     special_rows,
     stated,
+    stray_errors,
     turning,
 )
 
@@ -38,8 +39,10 @@ RULES = (
     Rule("samples in columns", turning.samples_in_columns),
     Rule("row of units", special_rows.units),
     Rule("row of limits", special_rows.limits),
+    Rule("unnamed limits", special_rows.unnamed_limits),
     Rule("long table", long_tables.long_table),
     Rule("totals", special_rows.totals),
+    Rule("names with a suffix", readings.names_with_a_suffix),
     # What the user or the file has said
     Rule("chosen by the user", stated.chosen_by_user, always=True),
     Rule("tagged", stated.tagged, always=True),
@@ -47,12 +50,13 @@ RULES = (
     # Columns that belong to another
     Rule("flag column", qualifiers.flag_columns),
     Rule("limit column", qualifiers.limit_columns),
-    Rule("selenium", errors.selenium),
-    Rule("named uncertainty", errors.named_uncertainty),
-    Rule("error beside its value", errors.error_beside_value),
-    Rule("error without a value", errors.error_without_value),
-    Rule("unnamed errors", errors.unnamed_errors),
     Rule("columns of readings", readings.columns_of_readings),
+    Rule("selenium", stray_errors.selenium),
+    Rule("named uncertainty", errors.named_uncertainty),
+    Rule("error beside its value", stray_errors.error_beside_value),
+    Rule("error without a value", stray_errors.error_without_value),
+    Rule("unnamed errors", stray_errors.unnamed_errors),
+    Rule("numbered columns", readings.numbered_columns),
     # Columns that measure nothing
     Rule("empty", bookkeeping.empty),
     Rule("date", bookkeeping.dates),
@@ -74,6 +78,7 @@ RULES = (
     Rule("mended numbers", odd_cells.mended_numbers),
     Rule("unknown word", odd_cells.unknown_words),
     Rule("wild value", odd_cells.wild_values),
+    Rule("negative limit", odd_cells.negative_limits),
 )
 
 

@@ -1,7 +1,5 @@
 """Columns that measure nothing: dates, units, counters, codes and settings. What remains are the features."""
 
-import re
-
 import numpy as np
 
 from engine.core.sources import ERROR_PARTS, Part
@@ -15,7 +13,6 @@ from engine.files.reading.outcomes import Choice, quoted
 from engine.files.reading.parts import unit_of
 from engine.files.reading.rules.keys import has_row_names
 
-_FORMULA = re.compile(r"(?:[A-Z][a-z]?\d*){1,4}x?")
 _GASES = frozenset(("no2", "nox", "n2o", "o3", "co", "co2", "so2", "nh3", "no3", "h2s", "ch4"))
 
 
@@ -105,10 +102,12 @@ def _is_called_a_number(draft: Draft, column: Profile) -> bool:
 
 
 def _is_chemical(draft: Draft, column: Profile) -> bool:
-    """`NO` with a unit, or among other gases, is nitric oxide."""
+    """`NO` is nitric oxide if it has a unit or other gases beside it, or if capitals are not the file's habit."""
     if column.words[:1] != ["no"]:
         return False
-    return bool(unit_of(column.heading)) or any(each.said & _GASES for each in draft.profiles.values())
+    others = draft.profiles.values()
+    is_formula = column.name == "NO" and not all(each.name.isupper() for each in others)
+    return is_formula or bool(unit_of(column.heading)) or any(each.said & _GASES for each in others)
 
 
 def counts_readings(column: Profile) -> bool:

@@ -82,22 +82,35 @@ def _too_few_to_fold(draft: Draft, column: Profile) -> bool:
 
 
 def row_names(draft: Draft) -> None:
-    """Text that differs from row to row, first in the table or under a name such as “name”."""
+    """Text that names the rows or small sets of them, first in the table or under a name such as “name”."""
     ids, first = draft.holder(Role.ID), next(iter(draft.profiles))
-    if has_row_names(draft) and not (
-        ids and ids.name not in draft.given and not ids.is_text and not is_named_key(ids)
-    ):
+    only_counts = (
+        ids is not None and ids.name not in draft.given and not ids.is_text and not is_named_key(ids)
+    )
+    if has_row_names(draft) and not only_counts:
         return
     for column in draft.free():
+        is_in_place = column.name == first or column.said & vocabulary.NAMING
         if (
             column.is_text
-            and column.mostly_unique
-            and (column.name == first or column.said & vocabulary.NAMING)
+            and is_in_place
+            and (column.mostly_unique or _are_codes_within_classes(draft, column))
         ):
             if ids:  # names that people gave come before numbers that a machine did
                 draft.leave_out(ids, "it numbers the rows")
             draft.assign(column.name, Use(Role.ID))
             return
+
+
+def _are_codes_within_classes(draft: Draft, column: Profile) -> bool:
+    label = draft.holder(Role.CLASS)
+    if (
+        len(column.sizes) < 6
+        or np.median(column.sizes) > _MOST_READINGS
+        or column.share_matching(r"\d") < 0.9
+    ):
+        return False
+    return label is None or (column.distinct >= 2 * label.distinct and agreement(column, label) >= 0.8)
 
 
 def _scatter(draft: Draft, key: Profile) -> float:

@@ -58,10 +58,13 @@ def _judge(draft: Draft, form: _Form) -> None:
             f"The table is long, so each “{sample}” became a row and each “{analyte}” a feature.", _AS_IT_IS
         )
     elif only_value or (names_analytes and not form.analyte.said & vocabulary.CLASS):
-        draft.ask(
-            f"Each “{sample}” has a line for each “{analyte}”. Are those its features?", (_AS_LONG, _AS_IT_IS)
-        )
-        _spread(draft, form)
+        text = f"Each “{sample}” has a line for each “{analyte}”. Are those its features?"
+        others = [each for each in draft.profiles.values() if each.name not in (sample, analyte)]
+        if names_analytes or any(each.could_be_class for each in others):
+            draft.ask(text, (_AS_LONG, _AS_IT_IS))
+            _spread(draft, form)
+        else:  # turning the table would leave it without a class
+            draft.ask(text, (_AS_IT_IS, _AS_LONG))
 
 
 def _find_form(draft: Draft, insist: bool) -> _Form | None:
@@ -179,6 +182,7 @@ def _with_values(draft: Draft, columns: list[Profile], sample: Profile, analyte:
         each
         for each in columns
         if each.is_numeric
+        and len(each.values)
         and each not in (sample, analyte)
         and not _qualifies(each)
         and not (each.is_whole and (each.is_date or each.said <= vocabulary.NAMING | vocabulary.COUNTER))
@@ -186,6 +190,7 @@ def _with_values(draft: Draft, columns: list[Profile], sample: Profile, analyte:
         and (agreement(analyte, each) < 1 or len(sample.sizes) == 1)
     ]
     named = [each for each in values if each.said & vocabulary.VALUE]
+    named = [each for each in named if not each.said & {"mean", "average"}] or named
     values = named if len(named) == 1 else sorted(values, key=lambda each: each not in named)
     return _Form(sample, analyte, values) if values else None
 
@@ -231,7 +236,7 @@ def _spread(draft: Draft, form: _Form) -> None:
         for each in (value, *(each for each in others if each not in of_sample)):
             name = analyte if each is value else f"{analyte} {_suffix(each, value)}"
             columns.append((name, source[each.name].take(pa.array(own, mask=own < 0)).fill_null("")))
-            if each is not value and each.is_numeric and not _qualifies(each):
+            if each is not value and len(each.values) and not _qualifies(each):
                 aside.append(len(columns) - 1)
     names = unique_names([name for name, _ in columns])
     options = replace(grid.options, layout=Layout.LONG, value_column=value.name)

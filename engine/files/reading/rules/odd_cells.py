@@ -10,13 +10,13 @@ from engine.core.dataset import counted
 from engine.core.sources import ERROR_PARTS, Part
 from engine.core.table import Problem, Role
 from engine.files.reading.draft import Draft
-from engine.files.reading.evidence import Profile
+from engine.files.reading.evidence import SAMPLE, Profile
 from engine.files.reading.mending import Mend
 from engine.files.reading.options import Meaning, ReadOptions
 from engine.files.reading.outcomes import Choice, quoted
 
 _MENDS = {
-    Mend.LETTERS: "Letters after the numbers are passed over in {}.",
+    Mend.LETTERS: "Letters and marks beside the numbers are passed over in {}.",
     Mend.UNIT: "The unit after the numbers is passed over in {}.",
     Mend.OTHER_MARK: "Both decimal marks are read as such in {}.",
 }
@@ -28,6 +28,7 @@ _MEANINGS = {
 _CODE = re.compile(
     r"-?(9{2,}(\.9+|\.25)?|9{2,}[78]0*|9{3,}0+|8{3,}|7{3,}|1e\+\d\d+|9\.9+e\+\d\d+)|-(1|9|88|77|1{3,}|10{2,})|32767|-32768|65535"
 )
+_REAL = Choice("They are real values", ReadOptions(keep_wild=True))
 _WILD_GAP = 10
 """A value is wild if it lies this many times the range of the others outside that range."""
 
@@ -63,6 +64,30 @@ def unknown_words(draft: Draft) -> None:
         draft.ask(f"What does “{word}” mean among the numbers of {quoted(names)}?", choices, names)
 
 
+def negative_limits(draft: Draft) -> None:
+    """Some labs write −0.05 for “under 0.05”. It shows as one negative value, smaller in size than all the rest."""
+    columns_with: dict[str, list[str]] = defaultdict(list)
+    for column in () if draft.options.keep_wild else _columns_in_use(draft, (Part.VALUE,)):
+        values = column.values[:SAMPLE]
+        negative = values[values < 0]
+        if len(negative) < 2 or np.ptp(negative) or column.name in draft.wild:
+            continue
+        rest = values[values >= 0]
+        if len(np.unique(rest)) > 5 and rest.min() >= -negative[0]:
+            text = column.texts[int(np.argmax(column.cells.triangles.mode == negative[0]))].as_py()
+            columns_with[text].append(column.name)
+    if columns_with:
+        names = [name for each in columns_with.values() for name in each]
+        choices = [
+            Choice(_MEANINGS[meaning], ReadOptions(words=dict.fromkeys(columns_with, meaning)))
+            for meaning in (Meaning.BELOW, Meaning.MISSING)
+        ]
+        text = (
+            f"What does {quoted(columns_with)} mean in {quoted(names)}, where all other values are positive?"
+        )
+        draft.ask(text, (*choices, _REAL), names)
+
+
 def wild_values(draft: Draft) -> None:
     """Codes such as −999, and a few values so far out that they would wreck the scaling."""
     if draft.options.keep_wild:
@@ -88,7 +113,7 @@ def wild_values(draft: Draft) -> None:
         draft.say(
             f"Marked as likely codes or slips, far from all other values: {counted(cells, 'cell')} "
             f"in {quoted(draft.wild)} ({shown[:60]}).",
-            Choice("They are real values", ReadOptions(keep_wild=True)),
+            _REAL,
         )
 
 

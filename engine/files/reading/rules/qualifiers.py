@@ -20,6 +20,8 @@ _UNDER_CODES = r"(?i)^(u[j*]?|lt)$"
 _OVER_CODES = r"(?i)^gt$"
 _YES, _NO = r"(?i)^(1|y|yes|t|true|x|ja|wahr)$", r"(?i)^(0|n|no|f|false|nein|falsch)$"
 _FLAG_WORDS = vocabulary.FLAG | vocabulary.CENSORED | vocabulary.DETECTED
+_AROUND_A_STEM = _FLAG_WORDS | vocabulary.LIMIT | {"is", "non", "not"}
+_MOST_CODES = 8
 _LIMIT_WORDS = vocabulary.LIMIT | {"limit", "detection", "reporting", "of"}
 
 
@@ -42,27 +44,15 @@ def flag_columns(draft: Draft) -> None:
     """A few short codes beside a value. Those that mean “less than” make the value a limit."""
     censoring = []
     for column in draft.free():
-        named = bool(column.said & (_FLAG_WORDS | vocabulary.LIMIT))
-        if (
-            not column.filled
-            or (len(column.values) and not (named and column.is_whole))
-            or len(column.sizes) > 8
-        ):
+        if not _could_be_flags(column):
             continue
-        has_signs = bool({"<", ">", "<=", ">=", "≤", "≥"} & column.spellings)
-        value = (
-            _by_stem(draft, column, _FLAG_WORDS | vocabulary.LIMIT | {"is", "non", "not"}) if named else None
-        )
-        is_bare = column.said and set(words(as_written(column.name))) <= _FLAG_WORDS - {"status", "code"}
-        if value is None and (has_signs or is_bare or is_unnamed(column.name)):
+        censors = any(rows.any() for rows in flagged(column))
+        value = _by_stem(draft, column, _AROUND_A_STEM) if column.said & _AROUND_A_STEM else None
+        if value is None and censors and _is_known_by_place(column):
             value = _beside(draft, column)
-            if value is None or not any(rows.any() for rows in flagged(column)):
-                continue
-        if value is None or (
-            column.is_whole and column.said & vocabulary.LIMIT and column.spellings - {"0", "1"}
-        ):
+        if value is None:
             continue
-        if any(rows.any() for rows in flagged(column)):
+        if censors and Use(Role.FEATURE, Part.FLAG, value.name) not in draft.uses.values():
             draft.assign(column.name, Use(Role.FEATURE, Part.FLAG, value.name))
             censoring.append(column.name)
         else:
@@ -70,6 +60,20 @@ def flag_columns(draft: Draft) -> None:
     if censoring:
         undo = Choice.of_uses("Ignore the flags", each_as(Role.IGNORED, censoring))
         draft.say(f"The flags in {quoted(censoring)} say which values are only limits.", undo)
+
+
+def _could_be_flags(column: Profile) -> bool:
+    """A few words, or a few whole numbers under a name that says so. A column of limits may be all ones."""
+    if not len(column.values):
+        return 0 < len(column.sizes) <= _MOST_CODES
+    if column.said & _FLAG_WORDS:
+        return column.is_whole and len(column.sizes) <= _MOST_CODES
+    return bool(column.said & vocabulary.LIMIT) and column.spellings == {"0", "1"}
+
+
+def _is_known_by_place(flags: Profile) -> bool:
+    is_bare = set(words(as_written(flags.name))) <= (_FLAG_WORDS | vocabulary.LIMIT) - {"status", "code"}
+    return is_bare or is_unnamed(flags.name) or bool(flags.spellings & {"<", ">", "<=", ">=", "≤", "≥"})
 
 
 def limit_columns(draft: Draft) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -13,19 +14,22 @@ from engine.core.table import Problem
 from engine.files.reading import vocabulary
 from engine.files.reading.cells import kinds_of, may_have_words, parse_cells, text_array
 from engine.files.reading.draft import Draft
-from engine.files.reading.evidence import Profile
+from engine.files.reading.evidence import SAMPLE, Profile
 from engine.files.reading.grid import Grid
 from engine.files.reading.header import VARIABLE_TYPES
 from engine.files.reading.names import is_unit
-from engine.files.reading.outcomes import quoted
+from engine.files.reading.options import ReadOptions
+from engine.files.reading.outcomes import Choice, quoted
 from engine.files.reading.parts import error_sense, is_part_word
 
 _ROLE_FLAGS = {"", "class", "c", "meta", "m", "ignore", "i", "weight", "w"}
 _LIMIT = (
     rf"(?i)^((method|instrument|lower|typical) )?({'|'.join(sorted(vocabulary.LIMIT))}|l\.o\.[dq]\.?|d\.l\.?"
-    r"|(det(ection|\.)?|reporting|quanti\w+) ?lim\w*\.?|limits? (of|de) \pL+( \pL+)?|limite de \pL+)s?"
+    r"|(det(ection|\.)?|reporting|quanti\w+) ?lim\w*\.?|limits? (of|de) \S+( \w+)?|limite de \S+)s?"
     r"\s*([(\[].*[)\]]|in \S+|\S+/\S+|pp[mb]|%)?:?$"
 )
+_CENSORED = "A cell under its column's limit is read as censored."
+_KEEP = Choice("Read every row as a sample", ReadOptions(keep_rows=True))
 _TOTAL = r"((grand|sub|overall) ?-?)?(totals?|sum|summe|gesamt|means?|mittelwert|moyenne|average|avg)"
 _STATISTIC = r"(?i)^(s\.?d\.?|sem?|st(d|andard)?\.? ?(dev|err)?\w*\.?|median|min(imum)?|max(imum)?|n|count|cv|rsd|range)\W*$"
 
@@ -69,61 +73,100 @@ def declared_types(draft: Draft) -> None:
 
 def units(draft: Draft) -> None:
     """Rows under the header that have words where the table has numbers: units, methods, dashes."""
-    if not draft.options.header_row:
-        return
-    while len(draft.grid) > 1 and _describes_columns(draft.grid):
-        cells = _row(draft.grid, 0)
-        draft.units |= {name: cell for name, cell in cells.items() if is_unit(cell) or is_part_word(cell)}
-        shown = quoted(list(dict.fromkeys(filter(None, cells.values())))[:4])
-        draft.drop_rows(_first_rows(draft, 1))
-        draft.say(f"The row with {shown} under the header describes the columns, and is not a sample.")
+    while draft.options.header_row and (count := _describing_rows(draft.grid)):
+        rows = [_row(draft.grid, row) for row in range(count)]
+        draft.units |= {name: cell for name, cell in rows[-1].items() if is_unit(cell) or is_part_word(cell)}
+        is_limits = np.array([any(re.search(_LIMIT, cell) for cell in row.values()) for row in rows])
+        is_limits[-1] = False
+        draft.drop_rows(np.pad(~is_limits, (0, len(draft.grid) - count)))
+        for row in compress(rows, ~is_limits):
+            shown = quoted(list(dict.fromkeys(filter(None, row.values())))[:4])
+            draft.say(f"The row with {shown} under the header describes the columns, and is not a sample.")
 
 
-def _describes_columns(grid: Grid) -> bool:
+def _describing_rows(grid: Grid) -> int:
+    """How many of the first rows do. One of numbers, such as wavelengths, does if units come under it."""
     columns = list(grid.columns.values())[:60]
-    first = [column[0].as_py() for column in columns]
-    if sum(bool(re.fullmatch(r"-?[\d.,]+(e[+-]?\d+)?", cell)) for cell in first) * 2 >= len(first):
-        return False
-    if all(re.fullmatch(r"[-=_ ]*", cell) for cell in first):
-        return True
-    depth = min(len(grid), 12)
+    depth = min(len(grid), 14)
+    rows = list(zip(*(column[:depth].to_pylist() for column in columns), strict=True))[: min(4, depth - 1)]
+    if rows and all(re.fullmatch(r"[-=_ ]*", cell) for cell in rows[0]):
+        return 1
+    plain = [sum(bool(re.fullmatch(r"-?[\d.,]+(e[+-]?\d+)?", cell)) for cell in row) for row in rows]
+    if all(2 * count >= len(columns) for count in plain):
+        return 0
     kinds = kinds_of(pa.concat_arrays([column[:depth] for column in columns]))
     number, missing = (kind.reshape(len(columns), depth) for kind in kinds)
     word = ~number & ~missing
     numeric = number[:, 1:].sum(axis=1) > word[:, 1:].sum(axis=1)
-    if number[numeric, 0].any() or not word[numeric, 0].any():
-        return False
-    # A sample with nothing but bad cells still has its class, which other rows share.
-    for place in np.flatnonzero(~numeric & word[:, 0]):
-        if pc.any(pc.equal(columns[place][1:], first[place])).as_py():
-            return False
-    cells = [first[place] for place in np.flatnonzero(numeric & word[:, 0])]
-    return any(map(is_unit, cells)) or 2 * len(cells) > numeric.sum()
+    for row, cells in enumerate(rows):
+        # A sample with nothing but bad cells still has its class, which other rows share.
+        texts = np.flatnonzero(~numeric & word[:, row]).tolist()
+        if any(pc.any(pc.equal(columns[place][row + 1 :], cells[place])).as_py() for place in texts):
+            return 0
+        said = [cells[place] for place in np.flatnonzero(numeric & word[:, row])]
+        if said and not number[numeric, row].any():
+            if any(map(is_unit, said)) or (row == 0 and 2 * len(said) > numeric.sum()):
+                return row + 1
+            return 0
+    return 0
 
 
 def limits(draft: Draft) -> None:
-    """A row of detection limits. Cells under their column's limit are read as censored there."""
+    """A row of detection limits, so called. Cells under their column's limit are read as censored there."""
     grid = draft.grid
-    found, label = np.zeros(len(grid), dtype=bool), ""
+    if draft.options.keep_rows:
+        return
+    labels: dict[int, str] = {}
     ends = np.unique(np.r_[0:6, len(grid) - 6 : len(grid)].clip(0, len(grid) - 1))
     for column in _label_columns(grid):
-        hits = ends[np.asarray(pc.match_substring_regex(column.take(ends), _LIMIT))]
-        # A column of measurements or flags may say “LOD” in many rows.
-        hits = [row for row in hits if pc.sum(pc.equal(column, column[row])).as_py() == 1]
-        if hits and not kinds_of(column[:30])[0].mean() > 0.5:
-            found[hits], label = True, label or column[hits[0]].as_py()
-    if not found.any() or found.all():
+        for row in ends[np.asarray(pc.match_substring_regex(column.take(ends), _LIMIT))].tolist():
+            # A column of measurements or flags may say “LOD” too, and a sample may be called DL.
+            is_label = not _comes_again(column, row) and kinds_of(column[:30])[0].mean() <= 0.5
+            if is_label and _share_under(draft, row, 1.0) >= 0.6:
+                labels[row] = column[row].as_py()
+    if 0 < len(labels) < len(grid):
+        rows = [_row(grid, row) for row in labels]
+        draft.drop_rows(np.isin(np.arange(len(grid)), list(labels)))
+        _apply_limits(draft, rows)
+        draft.say(f"The row {quoted(labels.values())} holds detection limits. {_CENSORED}", _KEEP)
+
+
+def unnamed_limits(draft: Draft) -> None:
+    """A first row that has no class of the others', and far less than they in every column. It stays, out of use."""
+    grid = draft.grid
+    if draft.options.keep_rows or draft.expected or len(grid) < 7 or not draft.options.header_row:
         return
-    rows = [_row(grid, int(row)) for row in np.flatnonzero(found)]
-    draft.drop_rows(found)
+    classes = [each for each in draft.profiles.values() if each.is_text and each.could_be_class]
+    if not classes or any(each.texts[0].as_py() and _comes_again(each.texts, 0) for each in classes):
+        return
+    if sum(each.is_numeric for each in draft.profiles.values()) > 1 and _share_under(draft, 0, 0.3) == 1:
+        _apply_limits(draft, [_row(grid, 0)])
+        draft.reshape(draft.grid, _first_rows(draft, 1))
+        draft.say(
+            f"The first row lies far under the rest, and is taken for detection limits. {_CENSORED}", _KEEP
+        )
+
+
+def _comes_again(column: pa.Array, row: int) -> bool:
+    return bool(pc.sum(pc.equal(column, column[row])).as_py() > 1)
+
+
+def _share_under(draft: Draft, row: int, factor: float) -> float:
+    """Of the row's numbers, the share that are positive and at most `factor` times their column's median."""
+    under = []
+    for column in list(draft.profiles.values())[:60]:
+        value = column.cells.triangles.high[row]
+        if column.is_numeric and not np.isnan(value):
+            under.append(0 < value <= factor * np.nanmedian(column.cells.triangles.high[: row + SAMPLE]))
+    return float(np.mean(under)) if under else 0.0
+
+
+def _apply_limits(draft: Draft, rows: list[dict[str, str]]) -> None:
+    profiles = draft.profiles_of(draft.grid.columns)
     columns = {
-        name: _censored_at(Profile(name, texts, draft.options), [row[name] for row in rows], draft)
-        for name, texts in draft.grid.columns.items()
+        name: _censored_at(each, [row[name] for row in rows], draft) for name, each in profiles.items()
     }
     draft.reshape(replace(draft.grid, columns=columns))
-    draft.say(
-        f"The row “{label}” holds detection limits. A cell under its column's limit is read as censored."
-    )
 
 
 def _censored_at(column: Profile, stated: list[str], draft: Draft) -> pa.Array:
@@ -146,33 +189,36 @@ def totals(draft: Draft) -> None:
     """Rows called Mean or Total, with the SD or n rows that follow them. They stay, out of use."""
     found = np.zeros(len(draft.grid), dtype=bool)
     labels = []
-    for column in _label_columns(draft.grid):
+    for column in () if draft.options.keep_rows else _label_columns(draft.grid):
         rows = _totals_in(column, draft)
         found |= rows
         labels += column.filter(rows).to_pylist()
     if found.any() and found.mean() <= 0.6:
-        draft.reshape(draft.grid, found)
+        draft.reshape(draft.grid, found if draft.summaries is None else found | draft.summaries)
         draft.say(
-            f"Left out as totals: {counted(found.sum(), 'row')}, called {quoted(dict.fromkeys(labels))}."
+            f"Left out as totals: {counted(found.sum(), 'row')}, called {quoted(dict.fromkeys(labels))}.",
+            _KEEP,
         )
 
 
 def _totals_in(column: pa.Array, draft: Draft) -> Bools:
-    """A class called Mean is no total. Nor is a site called Mean Creek, unless its numbers add up."""
+    """A class called Mean is no total, and nor is a site called Mean Creek, unless their numbers add up."""
     tally = pc.value_counts(column)
     values, counts = tally.field("values"), np.asarray(tally.field("counts"))
-    names_rows = len(tally) > 0.6 * len(column)
-    eligible = names_rows | (counts == 1)
+    is_no_class = (len(tally) > 0.6 * len(column)) | (counts == 1)
     found = np.zeros(len(column), dtype=bool)
-    suspects = np.asarray(pc.match_substring_regex(values, rf"(?i)(^|\s){_TOTAL}\b")) & eligible
-    for label in values.filter(suspects)[:50].to_pylist():
+    for place in np.flatnonzero(pc.match_substring_regex(values, rf"(?i)(^|[\s_]){_TOTAL}(\b|_)"))[:200]:
+        label = values[place].as_py()
         rows = np.asarray(pc.equal(column, label))
         says_no_more = re.fullmatch(rf"(?i){_TOTAL}\W*(of all|all|values?|\(.*\)|±.*)?", label)
-        if says_no_more or _adds_up(draft, int(rows.argmax()), found):
+        stands_alone = not (rows[1:] & rows[:-1]).any()
+        if (says_no_more and is_no_class[place]) or (
+            stands_alone and _adds_up(draft, int(rows.argmax()), found)
+        ):
             found |= rows
     if found.any():
-        statistics = values.filter(np.asarray(pc.match_substring_regex(values, _STATISTIC)) & eligible)
-        for row in np.flatnonzero(pc.is_in(column[1:], statistics)) + 1:
+        is_statistic = np.asarray(pc.match_substring_regex(column, _STATISTIC))
+        for row in np.flatnonzero(is_statistic[1:]) + 1:
             found[row] |= found[row - 1]
     return found
 

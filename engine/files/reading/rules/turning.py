@@ -127,10 +127,9 @@ def _is_labels(line: _Line) -> bool:
     if any(cell[0] in "0123456789<>-" and cell[-1].isdigit() for cell in different):
         return False
     number, missing = kinds_of(text_array(sorted(different)))
-    describing = sum(
-        is_part_word(cell) or (is_unit(cell) and len(cell) > 1) or cell == "%" for cell in different
-    )
-    return not (number.any() or missing.all() or 2 * describing >= len(different))
+    # WT and M are labels more often than units.
+    describing = [cell for cell in different if is_part_word(cell) or (is_unit(cell) and not cell.isupper())]
+    return not (number.any() or missing.all() or 2 * len(describing) > len(different))
 
 
 def _filled_across(cells: list[str]) -> list[str]:
