@@ -7,18 +7,15 @@ import numpy as np
 from sklearn.model_selection import StratifiedShuffleSplit
 from sklearn.svm import SVC
 
-from benchmarks.common import PUBLIC, TWO_CLASS, Data, heading, line, public
+from benchmarks.common import TWO_CLASS, Data, heading, line, public
 from benchmarks.kernels import dual
 from benchmarks.linear import objective
 from engine.analysis.holdout import results_along
 from engine.analysis.metrics import balanced_accuracy
-from engine.analysis.validation import Protocol, compare
 from engine.core.arrays import Bools
-from engine.core.dataset import Dataset, Missing, freeze
-from engine.core.evaluation import Evaluation
+from engine.core.dataset import Dataset
 from engine.core.monitor import SILENT
 from engine.core.results import Request
-from engine.files.reading.tables import read_table
 from engine.models.pairwise import Training
 from engine.models.training import train
 
@@ -40,9 +37,9 @@ def agreement(seed: int) -> None:
     for data in public("spambase", "magic", "phoneme"):
         dataset, oracle = data.dataset(), SVC(kernel="linear", tol=1e-8, cache_size=4000).fit(data.x, data.y)
         requests = (
-            (Request("uncertain"), 1),
-            (Request("fuzzy", {"membership": "none"}), 1),
-            (Request("biobjective"), 2),
+            (Request("uncertain", {"confidence": 0}), 1),
+            (Request("fuzzy", {"membership": "none", "confidence": 0}), 1),
+            (Request("biobjective", {"confidence": 0}), 2),
         )
         linear = max(
             (train(dataset, request).pairs[0].objective or 0) * factor for request, factor in requests
@@ -51,7 +48,8 @@ def agreement(seed: int) -> None:
         for weights in (np.ones(len(data.y)), np.random.default_rng(seed).uniform(0.01, 1, len(data.y))):
             for cost in (0.1, 1, 100):
                 request = Request(
-                    "biobjective", {"kernel": "rbf", "membership": "column", "w2": cost / (1 + cost)}
+                    "biobjective",
+                    {"kernel": "rbf", "membership": "column", "w2": cost / (1 + cost), "confidence": 0},
                 )
                 ours = (train(replace(dataset, degrees=weights), request).pairs[0].objective or 0) * (
                     1 + cost
@@ -112,53 +110,3 @@ def memberships(seed: int) -> None:
                     )
             cells.append(" / ".join(f"{mean:.3f}"[1:] for mean in np.reshape(scores, (-1, 3)).mean(axis=0)))
         line(name, *cells)
-    heading("The suspect list, with RBF", ["Labels flipped", "Membership", "Precision", "Recall"])
-    for flipped in (0.05, 0.2):
-        for name in list(_MEMBERSHIPS)[2:4]:
-            counts = np.zeros(3)
-            for seen, _, wrong in (split for data in sets for split in _splits(data, flipped, seed)):
-                suspect = (
-                    train(seen, Request("fuzzy", {"kernel": "rbf", **_MEMBERSHIPS[name]}))
-                    .pairs[0]
-                    .details.suspects
-                    != ""
-                )
-                counts += (np.sum(suspect & wrong), np.sum(suspect), wrong.sum())
-            line(f"{flipped:.0%}", name, f"{counts[0] / counts[1]:.2f}", f"{counts[0] / counts[2]:.2f}")
-
-
-def error_at_share(evaluation: Evaluation, share: float) -> float:
-    """The error among that share of rows with the highest belief. Rows of equal belief count pro rata."""
-    _, level, counts = np.unique(-evaluation.prediction.belief, return_inverse=True, return_counts=True)
-    wrong = np.bincount(level, evaluation.prediction.lean != evaluation.labels)
-    taken = share * counts.sum()
-    return float(np.interp(taken, np.append(0, counts.cumsum()), np.append(0, wrong.cumsum())) / taken)
-
-
-def uncertain(seed: int) -> None:
-    shares = (0.9, 0.7, 0.5)
-    columns = [
-        "Data",
-        "Model",
-        "Accuracy",
-        "Decided and right",
-        "Decided and wrong",
-        *(f"Error at {share:.0%} decided" for share in shares),
-    ]
-    heading("Uncertain data, default settings, ten repeats of 5 folds", columns)
-    for name in ("wdbc.txt", "water_flow.csv", "fungi.csv") if PUBLIC.is_dir() else ():
-        dataset = freeze(read_table(PUBLIC / "uncertain" / name).table, Missing.DROP)
-        repeats = [
-            compare(dataset, [Request("uncertain", {"seed": 10 * seed + repeat})], Protocol())
-            for repeat in range(10)
-        ]
-        for runs in zip(*repeats, strict=True):
-            figures = [
-                [
-                    run.metrics["accuracy"][0],
-                    *run.decided(run.decision),
-                    *(error_at_share(run, share) for share in shares),
-                ]
-                for run in runs
-            ]
-            line(f"`{name}`", runs[0].title, *(f"{mean:.1%}" for mean in np.mean(figures, axis=0)))

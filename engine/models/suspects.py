@@ -14,7 +14,7 @@ from engine.models.calibrating import fit_softmax
 
 _WEAKEST = 0.15
 _USUAL_RATE, _USUAL_WORTH = 0.1, 0.5
-_STEPS = 8
+_STEPS = 5
 _MOST_ROWS = 5000
 
 
