@@ -7,7 +7,7 @@ from engine.core.parameters import Settings
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A named model's `settings`, in words as `title`, with its held-out log `loss` and share of `errors`."""
+    """A named model's `settings`, in words as `title`, with its held-out `loss` and share of `errors`."""
 
     title: str
     model: str

@@ -15,6 +15,7 @@ from engine.models.calibrating import fit_softmax
 _WEAKEST = 0.15
 _USUAL_RATE, _USUAL_WORTH = 0.1, 0.5
 _STEPS = 5
+_CAUTIOUS_ROWS = 100
 _MOST_ROWS = 5000
 
 
@@ -23,6 +24,7 @@ def suspicion(held: HeldOut) -> Floats:
     some = slice(None, None, 1 + len(held.labels) // _MOST_ROWS)
     sample = replace(held, labels=held.labels[some], weights=held.weights[some], scores=held.scores[some])
     fitted, rate = fit_softmax(sample), _USUAL_RATE
+    cautious = _true_classes(held, fitted.slope * held.scores + fitted.offsets, rate)
     fitted = replace(fitted, slope=2 * fitted.slope)  # wrong labels flatten the first fit
     for _ in range(_STEPS):
         truth = _true_classes(sample, fitted.slope * sample.scores + fitted.offsets, rate)
@@ -30,6 +32,9 @@ def suspicion(held: HeldOut) -> Floats:
         rate = (wrong.mean() + _USUAL_WORTH * _USUAL_RATE) / (1 + _USUAL_WORTH)
         fitted = fit_softmax(sample, truth, fitted)
     truth = _true_classes(held, fitted.slope * held.scores + fitted.offsets, rate)
+    # A small table cannot tell wrong labels from overlap, so there the first fit keeps a say.
+    trust = len(truth) / (len(truth) + _CAUTIOUS_ROWS)
+    truth = trust * truth + (1 - trust) * cautious
     return 1 - truth[np.arange(len(truth)), held.labels]
 
 

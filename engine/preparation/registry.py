@@ -2,7 +2,7 @@
 
 from engine.core.parameters import Parameter
 from engine.core.recipe import CellStep, Step, StoredStep
-from engine.preparation import categories, compositions, outliers, skew, spectra, spread
+from engine.preparation import categories, compositions, correlations, outliers, skew, spectra, spread
 from engine.preparation.spec import Preparation
 
 CELL_STEPS: list[Preparation[CellStep]] = [
@@ -14,6 +14,7 @@ CELL_STEPS: list[Preparation[CellStep]] = [
 ROW_STEPS: list[Preparation[Step]] = [
     compositions.LOG_RATIOS,
     spectra.SPECTRUM,
+    correlations.DECORRELATION,
 ]
 
 

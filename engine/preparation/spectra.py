@@ -38,7 +38,7 @@ class Spectrum(Step):
     window: int
 
     @cached_property
-    def _filter(self) -> tuple[Ints, Floats]:
+    def filter(self) -> tuple[Ints, Floats]:
         """Each point's neighbours and their weights, (points, window). The ends use the nearest full window."""
         count = len(self.positions)
         starts = (np.arange(count) - self.window // 2).clip(0, count - self.window)
@@ -49,7 +49,7 @@ class Spectrum(Step):
         return neighbours, fits[:, self.order] * math.factorial(self.order)
 
     def _filtered(self, values: Floats, weights: Floats) -> Floats:
-        neighbours, by_point = self._filter[0], np.ascontiguousarray(values.T)
+        neighbours, by_point = self.filter[0], np.ascontiguousarray(values.T)
         return sum(by_point[neighbours[:, place]] * weights[:, place, None] for place in range(self.window)).T  # type: ignore[union-attr]
 
     def apply(self, cells: Triangles) -> Triangles:
@@ -64,7 +64,7 @@ class Spectrum(Step):
         return with_columns(cells, self.columns, spectra)
 
     def _through_filter(self, spectra: Triangles) -> Triangles:
-        weights = self._filter[1]
+        weights = self.filter[1]
         mode = self._filtered(spectra.mode, weights)
         if spectra.shared:
             return Triangles.crisp(mode)

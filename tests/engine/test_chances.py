@@ -63,7 +63,8 @@ def test_the_decided_are_as_often_right_as_promised_and_they_are_many(model, set
     wrong = prediction.lean != unseen.labels
     assert wrong.mean() > 0.08
     for level in (0.9, 0.95):
-        assert wrong[prediction.decided(DecisionRule(level))].mean() <= 1 - level
+        decided = prediction.decided(DecisionRule(level))
+        assert wrong[decided].sum() <= (1 - level) * decided.sum()
     assert prediction.decided(DecisionRule(0.9)).mean() > 0.15
 
 

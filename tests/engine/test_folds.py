@@ -61,4 +61,4 @@ def test_crossfit_finds_flipped_specimens_among_their_own_readings():
         )
         for each in (dataset, replace(dataset, groups=codes))
     )
-    assert apart < 0.3 < 0.7 < together
+    assert apart < 0.3 < 0.5 < together

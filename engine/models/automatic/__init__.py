@@ -23,7 +23,8 @@ _ALL = (*KERNEL, COST, _MEMBERSHIP, *SHARED)
 _CHANGES = {
     each.name: _searched(each)
     for each in _ALL
-    if each.name in ("kernel", "C", "membership", "class_weight", "transform", "scale", "estimate")
+    if each.name
+    in ("kernel", "C", "membership", "class_weight", "transform", "scale", "estimate", "decorrelate")
 }
 _CHANGES["kernel"] |= {"tick": ("I need a straight boundary", "linear"), "advanced": False}
 _CHANGES["gamma"] = {"advanced": True}

@@ -5,25 +5,26 @@ from engine.core.results import Request
 from engine.models.fuzzy import FUZZY
 from engine.models.uncertain import UNCERTAIN
 
-_BOUNDARIES = {"linear": "A straight boundary", "rbf": "A curved boundary", "poly": "A polynomial boundary"}
+_BOUNDARIES = {"linear": "Straight", "rbf": "Curved", "poly": "Polynomial"}
 _WORDS = {
-    ("transform", "skew"): "logs of skewed columns",
+    ("transform", "skew"): "logs",
     ("transform", "log"): "logs",
     ("transform", "logratio"): "log-ratios",
-    ("transform", "smooth"): "smoothing",
-    ("transform", "derivative1"): "the 1st derivative",
-    ("transform", "derivative2"): "the 2nd derivative",
+    ("transform", "smooth"): "smoothed",
+    ("transform", "derivative1"): "1st derivative",
+    ("transform", "derivative2"): "2nd derivative",
     ("transform", "snv"): "SNV",
-    ("transform", "snv_smooth"): "SNV and smoothing",
-    ("transform", "snv_derivative1"): "SNV and the 1st derivative",
-    ("transform", "snv_derivative2"): "SNV and the 2nd derivative",
-    ("scale", "robust"): "outliers pulled in",
-    ("estimate", "all"): "best estimates",
-    ("spread", "on"): "spread as evidence",
-    ("membership", "crossfit"): "doubtful labels discounted",
-    ("membership", "gentle"): "doubtful labels discounted",
+    ("transform", "snv_smooth"): "SNV, smoothed",
+    ("transform", "snv_derivative1"): "SNV, 1st derivative",
+    ("transform", "snv_derivative2"): "SNV, 2nd derivative",
+    ("scale", "robust"): "robust",
+    ("estimate", "all"): "estimates",
+    ("spread", "on"): "spread",
+    ("decorrelate", "on"): "decorrelated",
+    ("membership", "crossfit"): "labels doubted",
+    ("membership", "gentle"): "labels doubted",
 }
-_ALWAYS = ("kernel", "C", "class_weight", "transform", "scale", "estimate")
+_ALWAYS = ("kernel", "C", "class_weight", "transform", "scale", "estimate", "decorrelate")
 
 
 def named_request(settings: Settings) -> Request:
@@ -45,4 +46,4 @@ def named_request(settings: Settings) -> Request:
 
 def title_of(settings: Settings) -> str:
     words = [text for (name, value), text in _WORDS.items() if settings[name] == value]
-    return _BOUNDARIES[settings["kernel"]] + (f" with {', '.join(words)}" if words else "")
+    return ", ".join([_BOUNDARIES[settings["kernel"]], *words, f"C {settings['C']:g}"])

@@ -7,7 +7,9 @@ from engine.core.dataset import Dataset
 from engine.core.parameters import AUTO, Settings
 from engine.core.spectra import spectral_positions
 from engine.preparation.compositions import parts_of_a_whole
+from engine.preparation.correlations import MOST_TERMS
 
+SEARCHED = ("transform", "scale", "estimate", "decorrelate")
 _UNEQUAL = 3
 _SPECTRAL = ("snv", "snv_derivative1", "snv_derivative2", "derivative1")
 _LEAST_PARTS = 3
@@ -17,13 +19,17 @@ def is_unequal(counts: Ints) -> bool:
     return bool(counts.max() > _UNEQUAL * counts.min())
 
 
-def plain(samples: Dataset, given: Settings) -> dict[str, str]:
-    """The features as they are, but for what the user holds. Unequal classes are balanced."""
-    usual = {
-        "class_weight": "balanced" if is_unequal(samples.counts) else "none",
+def plain(counts: Ints, given: Settings) -> dict[str, str | float]:
+    """A plane on the features as they are, but for what the user holds. Unequal classes are balanced."""
+    usual: dict[str, str | float] = {
+        "kernel": "linear",
+        "C": 1.0,
+        "membership": "none",
+        "class_weight": "balanced" if is_unequal(counts) else "none",
         "transform": "none",
         "scale": "standard",
         "estimate": "wide",
+        "decorrelate": "off",
     }
     return {name: value if given[name] == AUTO else given[name] for name, value in usual.items()}
 
@@ -35,8 +41,17 @@ def alternatives(dataset: Dataset, given: Settings) -> list[tuple[str, list[str]
         "transform": _transforms(dataset),
         "scale": ["robust"],
         "estimate": [] if dataset.cells.is_crisp else ["all"],
+        "decorrelate": ["on"]
+        if given["kernel"] != "linear" and 1 < _terms(dataset, given) <= MOST_TERMS
+        else [],
     }
     return [(name, values) for name, values in others.items() if given[name] == AUTO]
+
+
+def _terms(dataset: Dataset, given: Settings) -> int:
+    """At most how many terms the features become."""
+    each = 2 if given["spread"] == "on" else 1
+    return sum(len(source.categories) or each for source in dataset.sources)
 
 
 def _transforms(dataset: Dataset) -> list[str]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints
 from engine.core.calibration import HeldOut, softmax
 from engine.core.choice import Candidate, Choice
+from engine.core.parameters import Settings
 from engine.models.comparing import is_clear_gain
 
 _NEWTON_STEPS = 12
@@ -15,23 +17,36 @@ _RESAMPLES = 200
 _Z = 1.959964
 
 
+class Kind(IntEnum):
+    """From the simplest up. The last two change ordinary samples' values, or what their labels count for."""
+
+    PLAIN_PLANE = 0
+    PLANE = 1
+    CURVE = 2
+    ADJUSTED_PLANE = 3
+    ADJUSTED_CURVE = 4
+
+    @property
+    def is_curved(self) -> bool:
+        return self in (Kind.CURVE, Kind.ADJUSTED_CURVE)
+
+
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A candidate with each held-out sample's log loss, and whether its lean was right.
-
-    `complexity` is 0 for a plane on unchanged features, 1 for another plane and 2 for a curve.
-    """
+    """A candidate with Automatic's own `settings` for it, each held-out sample's loss, and whether its lean was right."""
 
     candidate: Candidate
-    complexity: int
+    settings: Settings
+    kind: Kind
     losses: Floats
     right: Bools
 
 
 def losses_of(held: Sequence[HeldOut]) -> Floats:
-    """Each sample's log loss (trials, samples), with each trial's scores scaled to its best.
+    """Each sample's loss (trials, samples): its log loss, and 1 more if its lean is wrong.
 
-    There are no offsets, as there are in the chances: a boundary in the wrong place must pay for it.
+    The log loss is steadier than a count of errors, but alone it favours boundaries that are too smooth.
+    Each trial's scores get their best slope, and no offsets: a boundary in the wrong place must pay for it.
     """
     labels, weights = held[0].labels, held[0].weights
     counts = np.bincount(labels, minlength=held[0].scores.shape[1])
@@ -51,7 +66,8 @@ def losses_of(held: Sequence[HeldOut]) -> Floats:
         if np.abs(moved - slopes).max() < 0.01 * max(slopes.max(), 1):
             break
         slopes = moved
-    return -np.log(chances[:, np.arange(len(labels)), labels])
+    wrong = np.array([each.lean != each.labels for each in held])
+    return wrong - np.log(chances[:, np.arange(len(labels)), labels])
 
 
 def least(trials: Sequence[Trial]) -> Trial:
@@ -62,8 +78,8 @@ def least(trials: Sequence[Trial]) -> Trial:
 def winner(trials: Sequence[Trial], weights: Floats) -> Trial:
     """The simplest kind stands unless another beats it by a standard error of their paired difference."""
     best = least(trials)
-    for complexity in sorted({trial.complexity for trial in trials}):
-        simple = least([trial for trial in trials if trial.complexity == complexity])
+    for kind in sorted({trial.kind for trial in trials}):
+        simple = least([trial for trial in trials if trial.kind == kind])
         if not is_clear_gain(simple.losses - best.losses, weights):
             return simple
     return best
@@ -76,17 +92,12 @@ def choice_of(trials: Sequence[Trial], weights: Floats, stopped: bool) -> Choice
 
 
 def _summary(chosen: Trial, trials: Sequence[Trial]) -> str:
-    own, best = chosen.candidate, least(trials)
-    text = f"{own.title} won among {len(trials)} tried, with {own.errors:.1%} errors in the search"
-    simplest = min(trial.complexity for trial in trials)
-    if chosen.complexity > simplest:
-        plain = least([trial for trial in trials if trial.complexity == simplest]).candidate
-        name = "plain straight boundary" if simplest == 0 else "straight boundary"
-        gain = 1 - own.loss / plain.loss
-        return f"{text}, against {plain.errors:.1%} for the best {name}. Its chances were {gain:.0%} better."
-    if best is not chosen:
-        return f"{text}. Nothing less simple was clearly better: the next had {best.candidate.errors:.1%}."
-    return f"{text}. Nothing else was better."
+    own, simplest = chosen.candidate, min(trial.kind for trial in trials)
+    text = f"“{own.title}” won among {len(trials)} tried, with {own.errors:.1%} wrong"
+    if chosen.kind > simplest:
+        plain = least([trial for trial in trials if trial.kind == simplest]).candidate
+        return f"{text} against {plain.errors:.1%} for “{plain.title}”."
+    return f"{text}. None of the others was clearly better."
 
 
 def honest_accuracy(

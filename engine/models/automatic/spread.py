@@ -16,6 +16,7 @@ from engine.models.automatic.ranking import losses_of
 from engine.models.comparing import is_clear_gain
 from engine.models.held_out import CrossFit, NoFoldsError
 from engine.models.pairwise import Training
+from engine.preparation.correlations import MOST_TERMS
 
 _CLEAR = 1.5
 _LEAST_GAIN = 0.005
@@ -26,6 +27,8 @@ def spread_findings(
 ) -> tuple[Finding, ...]:
     if settings["spread"] == "on" or dataset.cells.is_crisp:
         return ()
+    if 2 * len(dataset.features) > MOST_TERMS:  # the spreads would be too many to decorrelate
+        settings = {**settings, "decorrelate": "off"}
     without = Training(dataset, named_request(settings), monitor)
     spread = Training(dataset, named_request({**settings, "spread": "on"}), monitor)
     if spread.cells.shape == without.cells.shape:
