@@ -9,9 +9,9 @@ import numpy as np
 from engine.core.classifier import Classifier
 from engine.core.triangles import Triangles
 from engine.files.disk import read_bytes, replacing
-from engine.files.stored import version_1
 from engine.files.stored.classifiers import ClassifierRecord
 from engine.files.stored.records import from_json, require, to_json
+from engine.files.stored.version_1 import models as version_1
 from engine.files.versions import Format
 
 MODEL = Format("model", [version_1.migrate_model])

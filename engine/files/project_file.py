@@ -10,11 +10,11 @@ from engine.core.monitor import SILENT, Monitor
 from engine.core.project import Project
 from engine.files.disk import replacing
 from engine.files.model_file import try_out
-from engine.files.stored import version_1
 from engine.files.stored.archive import ArrayReader, ArrayWriter
 from engine.files.stored.projects import HomeRecord, ProjectRecord
 from engine.files.stored.records import from_json, require, to_json
 from engine.files.stored.results import completed
+from engine.files.stored.version_1 import projects as version_1
 from engine.files.versions import Format
 
 SUFFIX = ".penumbra"

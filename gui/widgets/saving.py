@@ -66,15 +66,6 @@ def save_classifier(parent: QWidget, document: Document, classifier: Classifier)
     write(document, path, lambda target, _: save_model(target, classifier))
 
 
-def copy_text(document: Document, make: Callable[[Monitor], str], message: str = "") -> None:
-    def done(text: str) -> None:
-        QGuiApplication.clipboard().setText(text)
-        if message:
-            document.say(Message("copied", message))
-
-    document.runner.start("copy", make, done, label="Copying")
-
-
 def save_figure(parent: QWidget, document: Document, figure: Figure) -> None:
     def save(layout: figures.Layout) -> None:
         if path := ask_path(parent, document, figure.title, figures.FORMATS):

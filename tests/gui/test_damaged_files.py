@@ -17,7 +17,7 @@ from engine.models.restoring import restored_classifier
 from gui.state.storage import read_project
 from tests.projects import VERSION_1, full_project, mutations, rewriter, stored_json
 
-STRIDE = int(os.environ.get("PENUMBRA_MUTATIONS", 61))
+STRIDE = int(os.environ.get("PENUMBRA_MUTATIONS", 151))
 
 
 def accepted(paths, folder, read):

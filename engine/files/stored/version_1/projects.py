@@ -1,7 +1,4 @@
-"""Migrations from version 1 to version 2: JSON in, JSON out. They know no class of today's engine.
-
-A project of version 1 is a list of objects, each with the fields that its class had at that release.
-"""
+"""A project of version 1: a list of objects, each with the fields that its class had at that release."""
 
 import math
 import re
@@ -11,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Json = dict[str, Any]
+from engine.files.stored.version_1.models import Json, migrate_boundary, migrate_model, migrate_source, same
 
 _MODELS = ("uncertain", "fuzzy", "biobjective")
 _USUAL_ALPHA = 0.8
@@ -22,71 +19,6 @@ _AXIS_LABELS = {
     "alpha": "Uncertainty used",
     "membership": "Memberships",
 }
-_SETTINGS_SINCE = {
-    "transform": "none",
-    "estimate": "blanks",
-    "spread": "off",
-    "kernel": "linear",
-    "degree": 3,
-}
-
-
-def migrate_model(content: Json) -> Json:
-    """Planes stay in the user's units, under a scaling that does nothing, so no score changes at all."""
-    features, settings = content["features"], content["settings"]
-    count = len(features)
-    curve = next((pair for pair in content["pairs"] if "kernel" in pair), None)
-    scaling = curve or {"centre": [0.0] * count, "factor": [1.0] * count}
-    ends = {"low": "lowest", "value": "median", "high": "highest"}
-    estimates = {
-        "ranges": {part: [feature[key] for feature in features] for part, key in ends.items()},
-        "coverage": [1.0] * count,
-        "estimate_above": [math.inf] * count,
-        "draw_above": [math.inf] * count,
-    }
-    return {
-        **_same(content, "model", "class_column", "classes"),
-        "settings": {**_SETTINGS_SINCE, "gamma": 1 / max(count, 1), **settings, "confidence": 0.0},
-        "features": [{**feature, "source": _source(feature["source"])} for feature in features],
-        "decision": _decision(settings),
-        "pairs": [_pair(pair) for pair in content["pairs"]],
-        "recipe": {
-            "cell_steps": [],
-            "estimates": estimates,
-            "row_steps": [],
-            "scaling": _same(scaling, "centre", "factor"),
-        },
-    }
-
-
-def _same(old: Json, *keys: str) -> Json:
-    return {key: old[key] for key in keys}
-
-
-def _source(source: Json) -> Json:
-    return {"k": 1.0, **source}
-
-
-def _decision(settings: Json) -> Json:
-    kind = settings.get("screening", "clear")
-    level = settings.get("lambda_minus", 0.1) if kind == "cautious" else settings.get("lambda_plus", 0.3)
-    return {
-        "confidence": 0.0,
-        "verdict_alpha": settings["verdict_alpha"],
-        "screening": {"kind": kind, "level": level},
-    }
-
-
-def _pair(pair: Json) -> Json:
-    """Among curves a plane is only ever a constant, which no scaling changes."""
-    extremes = [-pair["reach"]["negative"], pair["reach"]["positive"]]
-    return {**_same(pair, "positive", "negative", "has_plane"), "extremes": extremes, **_boundary(pair)}
-
-
-def _boundary(old: Json) -> Json:
-    if "w" in old:
-        return {"scaled_b": old["b"], "scaled_w": old["w"]}
-    return {"scaled_b": old["b"], **_same(old, "kernel", "coefficients", "vectors")}
 
 
 def migrate_project(content: Json, member: Callable[[str], NDArray[Any]]) -> Json:
@@ -97,7 +29,7 @@ def migrate_project(content: Json, member: Callable[[str], NDArray[Any]]) -> Jso
     named = re.fullmatch("Read from “(.*)”.", old["notes"][0]) if old["notes"] else None
     settings = {model: {} for model in _MODELS} | old["settings"]
     return {
-        **_same(old, "title", "notes", "model", "positive", "reversed_rule"),
+        **same(old, "title", "notes", "model", "positive", "reversed_rule"),
         **bases,
         "origin": {"name": named[1]} if named else None,
         "tables": [_table(table) for table in tables],
@@ -160,7 +92,7 @@ def _settings(model: str, given: Json) -> Json:
 
 
 def _request(old: Json) -> Json:
-    return {**_same(old, "model", "positive"), "settings": _settings(old["model"], old["settings"])}
+    return {**same(old, "model", "positive"), "settings": _settings(old["model"], old["settings"])}
 
 
 def _basis(old: Json, tables: list[Json]) -> Json:
@@ -179,29 +111,29 @@ def _triangles(old: Json) -> Json:
 def _table(old: Json) -> Json:
     numbers = [
         {
-            **_same(column, "name", "role", "problems"),
+            **same(column, "name", "role", "problems"),
             "cells": _triangles(column["cells"]),
             "written": column["texts"],
-            "source": _source(column["source"]),
+            "source": migrate_source(column["source"]),
         }
         for column in old["numbers"]
     ]
     return {
-        **_same(old, "keys", "next_key", "class_column", "classes", "labels"),
+        **same(old, "keys", "next_key", "class_column", "classes", "labels"),
         "in_use": old["used"],
         "numbers": numbers,
-        "texts": [{**_same(column, "name", "role"), "cells": column["values"]} for column in old["texts"]],
+        "texts": [{**same(column, "name", "role"), "cells": column["values"]} for column in old["texts"]],
     }
 
 
 def _result(old: Json) -> Json:
     dataset = old["dataset"]
     return {
-        **_same(old, "findings", "seconds"),
+        **same(old, "findings", "seconds"),
         "request": _request(old["request"]),
         "classifier": migrate_model(_as_model(old)),
         "dataset": {
-            **_same(dataset, "labels", "keys", "ids", "groups", "degrees", "choices"),
+            **same(dataset, "labels", "keys", "ids", "groups", "degrees", "choices"),
             "cells": _triangles(dataset["cells"]),
             "row_numbers": dataset["numbers"],
         },
@@ -220,7 +152,7 @@ def _as_model(result: Json) -> Json:
         )
     ]
     return {
-        **_same(dataset, "class_column", "classes"),
+        **same(dataset, "class_column", "classes"),
         "model": result["request"]["model"],
         "settings": result["settings"],
         "features": features,
@@ -247,19 +179,21 @@ def _fit(old: Json) -> Json:
     """A curve's scores are left out, to be worked out again: version 1 took them at the expected values."""
     is_plane = old["rule"] is not None and "w" in old["rule"]["boundary"]
     return {
-        **_same(old, "status", "rows", "signs", "margin_level", "search"),
+        **same(old, "status", "rows", "signs", "margin_level", "search"),
         **{key: _figure(old[key]) for key in ("objective", "norm_squared", "max_alpha")},
         "has_boundary": old["rule"] is not None,
         "scores": _triangles(old["scores"]) if is_plane else None,
         "details": _details(old["details"]),
-        "guides": [{"caption": caption, "boundary": _boundary(guide)} for caption, guide in old["guides"]],
+        "guides": [
+            {"caption": caption, "boundary": migrate_boundary(guide)} for caption, guide in old["guides"]
+        ],
     }
 
 
 def _details(old: Json) -> Json:
     columns = [
         {
-            **_same(column, "name", "help"),
+            **same(column, "name", "help"),
             "numbers" if column["values"].dtype.kind == "f" else "others": column["values"],
         }
         for column in old["columns"]
@@ -270,8 +204,8 @@ def _details(old: Json) -> Json:
 def _front(old: Json) -> Json:
     points = [
         {
-            **_same(point, "cost", "norm_squared", "error", "support_counts"),
-            "boundary": _boundary(point["boundary"]),
+            **same(point, "cost", "norm_squared", "error", "support_counts"),
+            "boundary": migrate_boundary(point["boundary"]),
             "support": point["support_bits"],
             "on_margin": point["free_rows"],
             "multipliers": point["free_multipliers"],
@@ -279,7 +213,7 @@ def _front(old: Json) -> Json:
         for point in old["points"]
     ]
     return {
-        **_same(old, "pair", "span", "keys", "weights", "seconds", "validated"),
+        **same(old, "pair", "span", "keys", "weights", "seconds", "validated"),
         "request": _request(old["request"]),
         "details": _details(old["details"]),
         "points": points,
@@ -290,7 +224,7 @@ def _front(old: Json) -> Json:
 def _tuning(old: Json) -> Json:
     axes = old["axes"]
     return {
-        **_same(old, "axes", "scores"),
+        **same(old, "axes", "scores"),
         "request": _request(old["request"]),
         "labels": [_AXIS_LABELS[name] for name in axes],
         "costs": [w2 / (1 - w2) for w2 in axes.get("w2", ())],
@@ -301,14 +235,12 @@ def _evaluation(old: Json) -> Json:
     """Its measures and its ROC curve follow from its prediction."""
     prediction, count = old["prediction"], len(old["labels"])
     return {
-        **_same(
-            old, "title", "status", "classes", "positive", "labels", "folds", "keys", "tuned", "findings"
-        ),
+        **same(old, "title", "status", "classes", "positive", "labels", "folds", "keys", "tuned", "findings"),
         "request": _request(old["request"]),
         "method": "test file" if old["keys"] is None else "folds",
         "decision": {"confidence": 0.0, "verdict_alpha": old["verdict_alpha"]},
         "prediction": {
-            **_same(prediction, "lean", "belief", "degree"),
+            **same(prediction, "lean", "belief", "degree"),
             "votes": prediction["ranks"],
             "sureness": np.zeros(count),
             "if_exact": np.where(prediction["belief"] > 0, 0, np.nan),
