@@ -15,9 +15,11 @@ class Frozen:
     """Base of frozen dataclasses: their array fields become read-only views."""
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if isinstance(value, np.ndarray) and value.flags.writeable:
-                object.__setattr__(self, name, read_only(value))
+        state = self.__dict__
+        for name, value in state.items():
+            if type(value) is np.ndarray and value.flags.writeable:
+                state[name] = view = value.view()
+                view.setflags(write=False)  # as `read_only` does: a small fit makes hundreds of these
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
@@ -25,5 +27,5 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
     if not array.flags.writeable:
         return array
     view = array.view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view

@@ -22,6 +22,7 @@ from engine.core.triangles import Triangles, side_by_side
 from engine.core.voting import Ballot, PairRule, degrees
 
 _BLOCK_CELLS = 1_000_000
+_FEW_ROWS, _ANY_CONFIDENCE = 20_000, 0.9999
 _WORTH_A_TRY = 1 / 3  # the chance of a verdict from which it is untrue that measuring again would not help
 
 
@@ -115,10 +116,14 @@ class Classifier:
     ) -> Prediction:
         """`held_out` (n, classes) gives training samples the worst scores that their chances come from,
         and is NaN for the others."""
+        # The confidence for a small table can be raised afterwards, with no new prediction.
+        asked = _ANY_CONFIDENCE if len(cells) <= _FEW_ROWS else self.decision.confidence
         parts = []
         for rows in self._blocks(len(cells)):
             monitor.report(rows.start / max(len(cells), 1), "Classifying")
-            parts.append(self._predict(cells[rows], None if held_out is None else held_out[rows], monitor))
+            parts.append(
+                self._predict(cells[rows], None if held_out is None else held_out[rows], asked, monitor)
+            )
         return joined(parts)
 
     def sureness(self, chances: Floats, lean: Ints | None = None) -> Floats:
@@ -143,7 +148,9 @@ class Classifier:
             return ranks.argmax(axis=1)
         return self.costed_lean(self.ballot.worst_scores(values))
 
-    def _predict(self, cells: Triangles, held_out: Floats | None, monitor: Monitor) -> Prediction:
+    def _predict(
+        self, cells: Triangles, held_out: Floats | None, asked: float, monitor: Monitor
+    ) -> Prediction:
         prepared = self.recipe.prepare(cells, monitor)
         values = self.boundaries.values(prepared.cells.mode, monitor)
         prediction = self._placed(prepared.cells, values, monitor)
@@ -154,7 +161,7 @@ class Classifier:
             return prediction
         own = self.ballot.worst_scores(values)
         nudges = np.zeros(own.shape) if held_out is None else np.nan_to_num(held_out - own)
-        return self._with_chances(prediction, prepared, own + nudges, nudges, monitor)
+        return self._with_chances(prediction, prepared, own + nudges, nudges, asked, monitor)
 
     def _placed(self, cells: Triangles, values: Floats, monitor: Monitor) -> Prediction:
         """The lean, with the least belief and degree over its pairs. A pair that it lost gives 0."""
@@ -186,8 +193,15 @@ class Classifier:
         return Prediction(lean, belief, degree, ranks, np.zeros(count), if_exact, nobody, scores=scores)
 
     def _with_chances(
-        self, prediction: Prediction, prepared: Prepared, scores: Floats, nudges: Floats, monitor: Monitor
+        self,
+        prediction: Prediction,
+        prepared: Prepared,
+        scores: Floats,
+        nudges: Floats,
+        asked: float,
+        monitor: Monitor,
     ) -> Prediction:
+        """`asked` is the highest confidence at which the reasons must be right."""
         calibration, estimator, lean = self.calibration, self.recipe.estimator, prediction.lean
         assert calibration is not None
         chances = calibration.chances(scores)
@@ -209,13 +223,12 @@ class Classifier:
         wide = np.flatnonzero(estimator.excess(prepared.measured, estimator.draw_above).any(axis=1))
         for block in self._blocks(len(wide), DRAWS) if len(wide) else ():
             chances[wide[block]] = drawn(wide[block], whole_error=False).mean(axis=1)
-        # Where the box keeps to one side, an exact measurement would leave the sample about where it is.
-        across = np.flatnonzero((prediction.belief < 1) & ~np.isnan(if_exact))
+        sureness = self.sureness(chances, lean)
+        across = np.flatnonzero((sureness < asked) & ~np.isnan(if_exact) & (if_exact < asked))
         for block in self._blocks(len(across), DRAWS) if len(across) else ():
             rows = across[block]
             probable = np.quantile(self.sureness(drawn(rows, whole_error=True)), 1 - _WORTH_A_TRY, axis=1)
             if_exact[rows] = np.maximum(if_exact[rows], probable)
-        sureness = self.sureness(chances, lean)
         return replace(
             prediction, chances=chances, sureness=sureness, if_exact=np.maximum(if_exact, sureness)
         )

@@ -7,6 +7,7 @@ import numpy as np
 from engine.core.arrays import Floats, Frozen
 from engine.core.gaussian import DRAWS
 from engine.core.monitor import SILENT, Monitor
+from engine.core.pieces import by_row_blocks
 from engine.core.population import Population, Sample, standardised, standardised_variances
 from engine.core.triangles import Triangles
 
@@ -41,9 +42,13 @@ class Estimator(Frozen):
 
     def fill(self, cells: Triangles, monitor: Monitor = SILENT) -> Triangles:
         """The cells with each estimate as the most likely value, and each box grown to hold it."""
-        blank = np.isnan(cells.mode)
-        if not blank.any() and (cells.shared or np.isinf(self.estimate_above).all()):
+        only_blanks = cells.shared or np.isinf(self.estimate_above).all()
+        if only_blanks and not np.isnan(cells.mode.max(initial=0)):  # a maximum is NaN if any cell is
             return cells
+        return by_row_blocks(lambda part: self._filled(part, monitor), cells, monitor)
+
+    def _filled(self, cells: Triangles, monitor: Monitor) -> Triangles:
+        blank = np.isnan(cells.mode)
         errors = self.excess(cells, self.estimate_above)
         doubtful = np.flatnonzero(errors.any(axis=1))
         mode = np.where(blank, self.ranges.mode, cells.mode)

@@ -165,11 +165,15 @@ def shrinkage(offsets: Floats) -> float:
 def standard_draws(columns: int) -> Floats:
     """Fixed values (DRAWS, columns) of independent standard normals. The second half mirrors the first.
 
-    Each column holds the same evenly spread quantiles, so that few draws cover the distribution.
+    Each column starts from the same evenly spread quantiles, so that few draws cover the distribution.
     """
     sizes = np.array([NormalDist().inv_cdf(0.5 + (step + 0.5) / DRAWS) for step in range(DRAWS // 2)])
     sizes /= np.sqrt(np.mean(sizes**2))
     random = np.random.RandomState(0)  # unlike a Generator, its stream is the same in every numpy
-    half = sizes[random.rand(DRAWS // 2, columns).argsort(axis=0)]
-    half *= np.where(random.rand(*half.shape) < 0.5, -1, 1)
+    half = sizes[random.rand(columns, DRAWS // 2).T.argsort(axis=0)]
+    half *= np.where(random.rand(columns, DRAWS // 2).T < 0.5, -1, 1)
+    # Within each run of columns the draws are made uncorrelated, so that every mixture has its true variance.
+    for run in blocks(columns, DRAWS // 2):
+        left, _, right = np.linalg.svd(half[:, run], full_matrices=False)
+        half[:, run] = left @ right * np.sqrt(DRAWS // 2)
     return read_only(np.vstack([half, -half]))

@@ -12,7 +12,7 @@ _BLOCK_CELLS = 100_000  # fits a core's own cache
 _BLOCK_WIDTH = 1024
 _UNDERFLOW = 500
 # The compiled loops are up to three times as fast, but slow to load, and no match for BLAS on long products.
-_LEAST_COMPILED_CELLS = 1e7
+_LEAST_COMPILED_CELLS = 1e6
 _MOST_COMPILED_FEATURES = 100
 _PIECE = 1e8  # multiplications between two looks at the monitor, about 3 ms
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.core.arrays import Floats, Frozen
+from engine.core.arrays import Floats, Frozen, Ints
 from engine.core.gaussian import Gaussian, shrinkage
 from engine.core.monitor import Monitor
 from engine.core.scaling import Scaling
@@ -108,7 +108,7 @@ class Sample(Frozen):
     @cached_property
     def population(self) -> Population:
         gaussian, points, doubt = self._deblurred
-        terms = max(np.count_nonzero(self.standard.factor), 1)
+        terms = max(int(np.count_nonzero(self.standard.factor)), 1)
         count = min(_MOST_CLUSTERS, len(points) // _ROWS_A_CLUSTER, _CLUSTERS_TIMES_TERMS // terms)
         memberships = _split(points, count)
         if memberships.shape[1] < 2:
@@ -137,7 +137,8 @@ def _memberships(likelihoods: Floats, shares: Floats) -> Floats:
 def _split(points: Floats, count: int) -> Floats:
     """Memberships (n, up to count) to start from: the most scattered part is cut across its length, again and
     again. Unlike k-means, that needs no random start."""
-    parts, sizes = [np.arange(len(points))], [1.0]
+    parts: list[Ints] = [np.arange(len(points))]
+    sizes: list[float] = [1.0]
     while len(parts) < count and max(sizes) > 0:
         place = int(np.argmax(sizes))
         rows = parts[place]

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Frozen
+from engine.core.monitor import SILENT, Monitor
+from engine.core.pieces import row_blocks, transposed
 from engine.core.triangles import Triangles
 
 _SINGLE_ROUNDING = 2.0**-22
@@ -24,18 +26,23 @@ class Scaling(Frozen):
         return cls(np.zeros(features), np.ones(features))
 
     @classmethod
-    def standard(cls, points: Floats, repeats: Floats | None = None) -> "Scaling":
+    def standard(cls, points: Floats, repeats: Floats | None = None, monitor: Monitor = SILENT) -> "Scaling":
         """To mean 0 and standard deviation 1, for points (n, p) that each count `repeats` (n,) times."""
-        columns = np.ascontiguousarray(points.T)
-        low, high = columns.min(axis=1), columns.max(axis=1)
-        varies = _varies(columns, low, high)
+        columns = transposed(points, monitor)
         shares = np.full(len(points), 1 / len(points)) if repeats is None else repeats / repeats.sum()
-        centre = columns.mean(axis=1) if repeats is None else columns @ shares
-        # Dividing by the range first keeps the squares of huge and tiny units in range.
-        span = np.where(varies, high - low, 1.0)
-        columns = (columns - centre[:, None]) / span[:, None]
-        deviation = span * np.sqrt(np.square(columns, out=columns) @ shares)
-        return cls(centre, np.divide(1.0, deviation, out=np.zeros_like(span), where=varies))
+        centre, factor = np.empty(len(columns)), np.zeros(len(columns))
+        for some in row_blocks(columns.shape):
+            monitor.check()
+            part = columns[some]
+            low, high = part.min(axis=1), part.max(axis=1)
+            varies = _varies(part, low, high)
+            centre[some] = part.mean(axis=1) if repeats is None else part @ shares
+            # Dividing by the range first keeps the squares of huge and tiny units in range.
+            span = np.where(varies, high - low, 1.0)
+            part -= centre[some, None]
+            part /= span[:, None]
+            np.divide(1.0, span * np.sqrt(np.square(part, out=part) @ shares), out=factor[some], where=varies)
+        return cls(centre, factor)
 
     @cached_property
     def unit(self) -> Floats:
@@ -66,15 +73,20 @@ def _varies(columns: Floats, low: Floats, high: Floats) -> Bools:
     return varies
 
 
-def column_ranges(cells: Triangles) -> Triangles:
+def column_ranges(cells: Triangles, monitor: Monitor = SILENT) -> Triangles:
     """Each column's lowest low, median mode and highest high (p,); zeros if it has no value."""
-    modes = np.sort(cells.mode.T, axis=1)
-    known = np.count_nonzero(~np.isnan(modes), axis=1)
-    each = np.arange(len(modes))
+    modes = transposed(cells.mode, monitor)
+    for columns in row_blocks(modes.shape):
+        monitor.check()
+        modes[columns].sort(axis=1)
+    has_blanks = np.isnan(modes[:, -1]).any()  # they are sorted last
+    known = np.count_nonzero(~np.isnan(modes), axis=1) if has_blanks else len(cells)
+    each = np.arange(len(modes)) if has_blanks else slice(None)
     median = modes[each, (known - 1) // 2] / 2 + modes[each, known // 2] / 2
-    if cells.shared:
-        low, high = modes[:, 0], modes[each, known - 1]
-    else:
-        low, high = np.fmin.reduce(cells.low, axis=0), np.fmax.reduce(cells.high, axis=0)
+    low, high = modes[:, 0].copy(), modes[each, known - 1].copy()
+    for rows in [] if cells.shared else row_blocks(cells.shape):
+        monitor.check()
+        low = np.fmin(low, np.fmin.reduce(cells.low[rows], axis=0))
+        high = np.fmax(high, np.fmax.reduce(cells.high[rows], axis=0))
     ranges = Triangles(low, median, high)
-    return ranges if known.all() else ranges.map(np.nan_to_num)
+    return ranges.map(np.nan_to_num) if has_blanks else ranges

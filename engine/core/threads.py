@@ -8,12 +8,16 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from threadpoolctl import LibController, ThreadpoolController
+
+from engine.core.monitor import Monitor
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -137,6 +141,34 @@ def spread(work: Callable[[T], R], items: Sequence[T], worthwhile: bool = True) 
     if errors:
         raise errors[0]
     return results
+
+
+def promptly(work: Callable[[Monitor], R], monitor: Monitor) -> R:
+    """`work(monitor)`, for work that checks the monitor but has steps that are too long, such as a sort of millions.
+
+    It runs on a thread of its own. Stop frees the caller at once, and the work ends at its next check.
+    """
+    if getattr(_local, "busy", False) or getattr(_local, "watched", False):
+        return work(monitor)
+    outcome: Future[R] = Future()
+    left = threading.Event()  # Ctrl+C reaches only the caller
+
+    def run() -> None:
+        _local.watched = True
+        try:
+            outcome.set_result(work(replace(monitor, cancelled=lambda: left.is_set() or monitor.cancelled())))
+        except BaseException as error:  # raised again below, on the caller's thread
+            outcome.set_exception(error)
+
+    thread = threading.Thread(target=run, name="penumbra-long", daemon=True)
+    thread.start()
+    try:
+        while thread.is_alive():
+            thread.join(0.02)
+            monitor.check()
+    finally:
+        left.set()
+    return outcome.result()
 
 
 def blocks(count: int, size: int) -> list[slice]:

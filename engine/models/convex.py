@@ -24,40 +24,57 @@ def solver_for(problem: PairProblem, settings: Settings) -> Solver:
 def weighted_outcome(
     weighted: Weighted, weighting: Weighting, solution: Solution, signs: Floats, settings: Settings
 ) -> Outcome:
-    outcome = convex_outcome(solution, signs, settings, weighting.details)
-    return replace(
-        outcome,
-        objective=solution.objective * weighted.objective_factor(settings),
+    objective = solution.objective * weighted.objective_factor(settings)
+    if (failure := _failure(solution, signs, settings)) is not None:
+        findings = failure.findings + weighting.findings
+        return replace(failure, objective=objective, guides=weighting.guides, findings=findings)
+    return Outcome(
+        Status.OK,
+        solution.boundary,
+        objective,
+        solution.norm_squared,
+        details=_with_solution(weighting.details, solution),
         guides=weighting.guides,
-        findings=outcome.findings + weighting.findings,
+        findings=weighting.findings,
     )
 
 
 def convex_outcome(solution: Solution, signs: Floats, settings: Settings, details: RowDetails) -> Outcome:
+    if (failure := _failure(solution, signs, settings)) is not None:
+        return failure
+    details = _with_solution(details, solution)
+    return Outcome(Status.OK, solution.boundary, solution.objective, solution.norm_squared, details=details)
+
+
+def _failure(solution: Solution, signs: Floats, settings: Settings) -> Outcome | None:
     if not solution.converged:
         text = (
             "The solver could not reach the optimum. Very large numbers, or a very high C or γ, cause this."
         )
-        return Outcome(
-            Status.NOT_CONVERGED,
-            findings=(Finding("not_converged", text, _scaling_remedies(settings), warning=True),),
-        )
-    if is_flat(solution, signs):
-        return no_plane(signs, settings, solution.objective)
-    slack = np.where(solution.multipliers < solution.costs, 0, np.maximum(1 - solution.margins, 0))
-    details = replace(
-        details,
+        finding = Finding("not_converged", text, _scaling_remedies(settings), warning=True)
+        return Outcome(Status.NOT_CONVERGED, findings=(finding,))
+    return no_plane(signs, settings, solution.objective) if is_flat(solution, signs) else None
+
+
+def _with_solution(details: RowDetails, solution: Solution) -> RowDetails:
+    slack = np.maximum(1 - solution.margins, 0)
+    slack[solution.multipliers < solution.costs] = 0  # on the margin, whatever the rounding
+    return RowDetails(
         margins=solution.margins,
-        slack=np.where(solution.costs > 0, slack, np.maximum(1 - solution.margins, 0)),
+        slack=slack,
         support=solution.multipliers > 0,
         multipliers=solution.multipliers,
         costs=solution.costs,
+        memberships=details.memberships,
+        suspects=details.suspects,
+        columns=details.columns,
     )
-    return Outcome(Status.OK, solution.boundary, solution.objective, solution.norm_squared, details=details)
 
 
 def is_flat(solution: Solution, signs: Floats) -> bool:
     """Whether the optimum is w = 0, which pays 2 for each row of the class that costs less."""
+    if solution.norm_squared > 1e-5 * solution.primal:
+        return False
     if not isinstance(solution.boundary, Plane):
         return bool(np.ptp(solution.margins * signs) < 1e-12)
     flat = 2 * min(solution.costs[signs > 0].sum(), solution.costs[signs < 0].sum())

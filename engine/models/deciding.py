@@ -12,18 +12,23 @@ from engine.core.results import Request
 from engine.models.pairs import class_index
 from engine.models.registry import model_named
 from engine.models.settings import CONFIDENCE, SCREENING, VERDICT_ALPHA
+from engine.models.spec import Model
 
 MOST_COST = 1e9
 
 
 def decision_of(request: Request) -> DecisionRule:
     model = model_named(request.model)
-    settings = model.complete(request.settings)
+    return decision_under(model, model.complete(request.settings), request.costs)
+
+
+def decision_under(model: Model, settings: Settings, costs: Mapping[str, float]) -> DecisionRule:
+    """For settings that are complete."""
     alpha = settings["verdict_alpha"]
     return DecisionRule(
         settings["confidence"],
         model.training_alpha(settings) if alpha == AUTO else alpha,
-        request.costs,
+        costs,
         screening_of(settings) if model.screens else None,
     )
 

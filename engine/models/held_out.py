@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from engine.solvers.batch import Task, score_batch
 
 _LONG = 5000  # rows from which three folds tell as much as five
 _MOST_SCORES = 20_000_000
+_MOST_KEPT_CELLS = 500_000
 
 
 class NoFoldsError(Exception):
@@ -55,6 +57,10 @@ class CrossFit:
         self.weights = weights / weights.mean()
         self._blank = HeldOut(tested, labels, self.weights, np.zeros(0), labels)
         self._ballot = Ballot(training.pairs, len(seen.classes))
+        self._counts: list[int] = seen.counts.tolist()
+        # Automatic tries many models on the same folds of a small table.
+        self._keeps_problems = training.cells.mode.size * len(seen.classes) < _MOST_KEPT_CELLS
+        self._kept: dict[int, PairProblem] = {}
 
     def scores(self, settings: Settings, monitor: Monitor) -> HeldOut:
         """`samples` index the training's own. Raises `NoFoldsError`."""
@@ -63,7 +69,7 @@ class CrossFit:
             return self.along(weighted, settings, [weighted.cost(settings)], monitor)[0]
         fit, values = self._training.model.fit, self._constants()
         assert fit is not None
-        parts = self._parts()
+        parts = self._parts
         for place, (pair, tested, rows) in enumerate(parts):
             monitor.report(place / len(parts), "Finding the chances")
             problem = self._problem(pair, rows)
@@ -82,13 +88,13 @@ class CrossFit:
         self, weighted: Weighted, settings: Settings, costs: Sequence[float], monitor: Monitor
     ) -> list[HeldOut]:
         """For an ordinary SVM at each of the rising costs, in one batch."""
-        parts, tasks = self._parts(), []
+        parts, tasks, quiet = self._parts, [], monitor.quiet()
         for place, (pair, _, rows) in enumerate(parts):
             monitor.report(0.3 * place / len(parts), "Finding the chances")
-            problem = self._problem(pair, rows)
-            tasks.append(
-                Task(rows, problem.signs, weighted.weigh(problem, settings, monitor.quiet()).weights)
-            )
+            problem = self._kept.get(place) or self._problem(pair, rows)
+            if self._keeps_problems:
+                self._kept[place] = problem
+            tasks.append(Task(rows, problem.signs, weighted.weigh(problem, settings, quiet).weights))
         places = [self._places[tested] for _, tested, _ in parts]
         found = score_batch(self._points, kernel_of(settings), tasks, places, costs, monitor.part(0.3, 1))
         values = np.repeat(self._constants()[None], len(costs), axis=0)
@@ -96,11 +102,12 @@ class CrossFit:
             values[:, tested, pair] = scores
         return [self._held_out(np.nan_to_num(each)) for each in values]
 
+    @cached_property
     def _parts(self) -> list[tuple[int, Ints, Ints]]:
         """For each fit to make: its pair, the tested samples that it scores, and its training rows."""
         training, parts = self._training, []
         tested = [np.flatnonzero(self._tested_folds == fold) for fold in range(self._folds.max() + 1)]
-        present = self._present()
+        present = self._present
         for pair, (positive, negative) in enumerate(training.pairs):
             rows = training.rows_of(pair)
             folds = self._folds[rows]
@@ -109,6 +116,7 @@ class CrossFit:
                     parts.append((pair, own, rows[folds != fold]))
         return parts
 
+    @cached_property
     def _present(self) -> np.ndarray:
         """(folds, classes): whether the class has rows outside the fold."""
         seen = self._training.seen
@@ -119,12 +127,14 @@ class CrossFit:
     def _constants(self) -> Floats:
         """Scores (tested, pairs) to start from. A pair that lacks a class outside a fold votes for the other."""
         positive = [pair[0] for pair in self._training.pairs]
-        return np.where(self._present()[:, positive], 1.0, -1.0)[self._tested_folds]
+        return np.where(self._present[:, positive], 1.0, -1.0)[self._tested_folds]
 
     def _problem(self, pair: int, rows: Ints) -> PairProblem:
         """With the total cost of the whole pair, so that its scores are on the final model's scale."""
-        problem, counts = self._training.problem(pair, rows), self._training.seen.counts
-        return replace(problem, weights=problem.weights * (counts[list(problem.classes)].sum() / len(rows)))
+        positive, negative = self._training.pairs[pair]
+        return self._training.problem(
+            pair, rows, (self._counts[positive] + self._counts[negative]) / len(rows)
+        )
 
     def _held_out(self, values: Floats) -> HeldOut:
         ballot = self._ballot

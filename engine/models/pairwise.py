@@ -5,12 +5,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints
-from engine.core.boundaries import Expansion, Plane
+from engine.core.arrays import Floats, Ints, read_only
+from engine.core.boundaries import Plane
 from engine.core.classifier import Classifier
 from engine.core.dataset import Dataset
 from engine.core.errors import InputError
@@ -27,13 +28,18 @@ from engine.core.table import NO_CLASS
 from engine.core.threads import single_blas
 from engine.core.voting import PairRule
 from engine.models.convex import weighted_outcome
-from engine.models.deciding import decision_of, decision_settings
+from engine.models.deciding import decision_of, decision_settings, decision_under
 from engine.models.pairs import class_pairs, with_present_classes
 from engine.models.registry import model_named
 from engine.models.settings import kernel_of
 from engine.models.spec import Outcome, PairProblem, Weighted
 from engine.preparation.fitting import fit_recipe
 from engine.solvers.batch import Task, solve_batch
+
+
+class _PairRows(NamedTuple):
+    rows: Ints
+    signs: Floats
 
 
 class Training(Sequence[PairProblem]):
@@ -48,26 +54,30 @@ class Training(Sequence[PairProblem]):
         self.request, self.model = request, model_named(request.model)
         self.dataset = dataset = with_present_classes(dataset)
         self.pairs = class_pairs(dataset.classes, dataset.counts, request.positive)
-        self._seen_rows = np.flatnonzero(dataset.labels != NO_CLASS)
+        self._seen_rows = (dataset.labels != NO_CLASS).nonzero()[0]
+        self._pair_rows: dict[int, _PairRows] = {}
         self.seen = seen = dataset if len(self._seen_rows) == len(dataset) else dataset.take(self._seen_rows)
-        settings = dict(self.model.resolve(self.model.complete(request.settings)))
+        given = self.model.complete(request.settings)
+        self._decision = decision_under(self.model, given, request.costs)
+        settings = dict(self.model.resolve(given))
+        self.chooses_estimates = settings["estimate"] == AUTO
         if not kernel_of(settings).is_linear:
             require_within(len(seen), MAX_KERNEL_ROWS, "rows for a curved boundary")
-        self.ranges = column_ranges(seen.cells)
+        self.ranges = column_ranges(seen.cells, monitor)
         if max(-self.ranges.low.min(), self.ranges.high.max()) > 1e300:
             raise InputError("The table has numbers beyond ±1e300, which are too large to compute with.")
         self.scatter = None if seen.specimens is None else Readings(seen).scatter()
         self.samples: Samples = samples_of(seen, self.scatter)
         if settings["transform"] == AUTO:
             settings["transform"] = "snv" if np.isfinite(spectral_positions(seen.features)).any() else "skew"
-        if settings["estimate"] == AUTO:  # `train` chooses by cross-validation before it comes here
+        if self.chooses_estimates:  # `train` chooses by cross-validation before it comes here
             settings["estimate"] = "wide"
         self.recipe, self.cells = fit_recipe(
             seen, self.ranges, self.samples.dataset.cells, settings, not self.model.sees_triangles, monitor
         )
         if settings.get("gamma") == AUTO:
             settings["gamma"] = 1 / self.cells.shape[1]
-        self.settings: Settings = {**settings, **decision_settings(decision_of(request))}
+        self.settings: Settings = {**settings, **decision_settings(self._decision)}
         self.weights = class_weights(seen, settings["class_weight"] == "balanced")
 
     @cached_property
@@ -76,14 +86,24 @@ class Training(Sequence[PairProblem]):
 
     @cached_property
     def _members(self) -> list[Ints]:
-        order = np.argsort(self.seen.labels, kind="stable")
-        return np.split(order, np.cumsum(self.seen.counts)[:-1])
+        order, ends = self.seen.labels.argsort(kind="stable"), self.seen.counts.cumsum().tolist()
+        return [order[start:end] for start, end in pairwise([0, *ends])]
 
     def rows_of(self, pair: int) -> Ints:
-        """The pair's rows in `seen`. With many classes, merging two short lists beats a pass over all labels."""
-        if len(self) == 1:
-            return np.arange(len(self.seen))
-        return np.sort(np.concatenate([self._members[code] for code in self.pairs[pair]]), kind="stable")
+        """The pair's rows in `seen`."""
+        return self._of_pair(pair).rows
+
+    def _of_pair(self, pair: int) -> _PairRows:
+        if pair not in self._pair_rows:
+            positive, negative = self.pairs[pair]
+            if len(self.pairs) == 1:
+                rows = np.arange(len(self.seen))
+            else:  # with many classes, merging two short lists beats a pass over all labels
+                rows = np.concatenate([self._members[positive], self._members[negative]])
+                rows.sort(kind="stable")
+            signs = np.where(self.seen.labels[rows] == positive, 1.0, -1.0)
+            self._pair_rows[pair] = _PairRows(read_only(rows), read_only(signs))
+        return self._pair_rows[pair]
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -91,15 +111,21 @@ class Training(Sequence[PairProblem]):
     def __getitem__(self, pair: Any) -> Any:
         if not 0 <= pair < len(self):
             raise IndexError(pair)
-        return self.problem(pair, slice(None) if len(self) == 1 else self.rows_of(pair))
+        rows, signs = self._of_pair(pair)
+        index = slice(None) if len(self) == 1 else rows
+        return self._problem(pair, index, signs, self.weights[index])
 
-    def problem(self, pair: int, rows: Ints | slice) -> PairProblem:
-        """The pair's problem on some of its rows."""
+    def problem(self, pair: int, rows: Ints | slice, weight: float = 1.0) -> PairProblem:
+        """The pair's problem on some of its rows, with their weights multiplied by `weight`."""
+        signs = np.where(self.seen.labels[rows] == self.pairs[pair][0], 1.0, -1.0)
+        return self._problem(pair, rows, signs, weight * self.weights[rows])
+
+    def _problem(self, pair: int, rows: Ints | slice, signs: Floats, weights: Floats) -> PairProblem:
         seen = self.seen
         return PairProblem(
             self.cells[rows],
-            np.where(seen.labels[rows] == self.pairs[pair][0], 1.0, -1.0),
-            self.weights[rows],
+            signs,
+            weights,
             None if seen.degrees is None else seen.degrees[rows],
             self.recipe.scaling,
             self.pairs[pair],
@@ -112,7 +138,7 @@ class Training(Sequence[PairProblem]):
         other = copy.copy(self)
         other._started = time.perf_counter()
         other.request = replace(self.request, settings={**self.request.settings, **changes})
-        other.settings = {**self.settings, **changes}
+        other.settings, other._decision = {**self.settings, **changes}, decision_of(other.request)
         return other
 
     def narrowed(self, pair: int) -> "Training":
@@ -120,6 +146,7 @@ class Training(Sequence[PairProblem]):
         if len(self) == 1:
             return self
         other, rows = copy.copy(self), self.rows_of(pair)
+        other._pair_rows = {}
         other.dataset = self.dataset.take(np.isin(self.dataset.labels, (*self.pairs[pair], NO_CLASS)))
         other.pairs, other._seen_rows = [self.pairs[pair]], np.flatnonzero(other.dataset.labels != NO_CLASS)
         other.seen, other.cells, other.weights = self.seen.take(rows), self.cells[rows], self.weights[rows]
@@ -162,10 +189,14 @@ class Training(Sequence[PairProblem]):
 
     def result(self, outcomes: Sequence[Outcome], findings: tuple[Finding, ...] = ()) -> Result:
         dataset = self.dataset
-        fits = tuple(self._describe(pair, outcome) for pair, outcome in enumerate(outcomes))
-        for fit, outcome in zip(fits, outcomes, strict=True):
-            findings += tuple(self._placed(finding, fit) for finding in outcome.findings)
-        decision = decision_of(self.request)
+        is_svm = self.model.as_svm(self.settings) is not None
+        fits = tuple(self._describe(pair, outcome, is_svm) for pair, outcome in enumerate(outcomes))
+        findings += tuple(
+            self._placed(finding, fit)
+            for fit, outcome in zip(fits, outcomes, strict=True)
+            for finding in outcome.findings
+        )
+        decision = self._decision
         fitted = Classifier(
             model=self.model.name,
             settings={**self.settings, **decision_settings(decision)},
@@ -192,20 +223,20 @@ class Training(Sequence[PairProblem]):
         prefix = f"{names[fit.positive]} vs {names[fit.negative]}: " if len(self) > 1 else ""
         return replace(finding, text=prefix + finding.text, rows=tuple(fit.rows[list(finding.rows)].tolist()))
 
-    def _describe(self, pair: int, outcome: Outcome) -> PairFit:
-        (positive, negative), rows = self.pairs[pair], self.rows_of(pair)
-        signs = np.where(self.seen.labels[rows] == positive, 1.0, -1.0)
+    def _describe(self, pair: int, outcome: Outcome, margins_are_scores: bool) -> PairFit:
+        (positive, negative), (rows, signs) = self.pairs[pair], self._of_pair(pair)
         rule, boundary, margins = None, outcome.boundary, outcome.details.margins
         if boundary is not None:
-            if isinstance(boundary, Expansion) and margins is not None:
+            if margins_are_scores and margins is not None:
                 scores = margins * signs
             else:
                 scores = boundary.values(self.cells.mode if len(self) == 1 else self.cells.mode[rows])
-            rule = PairRule(positive, negative, boundary, (float(scores.min()), float(scores.max())))
+            extremes = float(scores[scores.argmin()]), float(scores[scores.argmax()])
+            rule = PairRule(positive, negative, boundary, extremes)
         return PairFit(
             positive,
             negative,
-            self._seen_rows[rows],
+            rows if self.seen is self.dataset else self._seen_rows[rows],
             signs,
             outcome.status,
             rule=rule,

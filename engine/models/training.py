@@ -6,6 +6,7 @@ choose → prepare → fit the pairs → calibrate → assess
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from engine.core.choice import Choice
 from engine.core.dataset import Dataset
 from engine.core.findings import Finding, Remedy, Status
 from engine.core.monitor import SILENT, Monitor
-from engine.core.parameters import AUTO, Settings
+from engine.core.parameters import Settings
+from engine.core.pieces import stoppable
 from engine.core.results import Request, Result
 from engine.core.threads import single_blas
 from engine.models.assessing import assess, with_reach
@@ -23,6 +25,7 @@ from engine.models.comparing import is_clear_gain
 from engine.models.convex import remedies_for_one_class
 from engine.models.deciding import decision_of, decision_settings
 from engine.models.held_out import CrossFit, NoFoldsError
+from engine.models.memory import require_room
 from engine.models.pairwise import Training
 from engine.models.registry import model_named, needs_chances
 from engine.models.replicates import replicate_findings
@@ -37,7 +40,8 @@ def train(
     dataset: Dataset, request: Request, monitor: Monitor = SILENT, choice: Choice | None = None
 ) -> Result:
     """The model, and what it says about the dataset's own rows."""
-    return assess(fit(dataset, request, monitor.part(0, 0.9), choice), monitor.part(0.9, 1))
+    result = fit(dataset, request, monitor.part(0, 0.9), choice)
+    return stoppable(partial(assess, result), _work_shape(dataset), monitor.part(0.9, 1))
 
 
 def fit(
@@ -47,7 +51,17 @@ def fit(
 
     Given the `choice` that a stopped search had reached, Automatic trains that and searches no more.
     """
+    return stoppable(partial(_timed_fit, dataset, request, choice), _work_shape(dataset), monitor)
+
+
+def _work_shape(dataset: Dataset) -> tuple[int, int]:
+    """Each row is in a pair with every other class."""
+    return len(dataset) * max(len(dataset.classes) - 1, 1), len(dataset.features)
+
+
+def _timed_fit(dataset: Dataset, request: Request, choice: Choice | None, monitor: Monitor) -> Result:
     load_code(request)
+    require_room(dataset, request)
     started = time.perf_counter()
     with single_blas():
         if model_named(request.model).is_automatic:
@@ -95,15 +109,14 @@ def load_code(request: Request) -> None:
 
 def prepare(dataset: Dataset, request: Request, monitor: Monitor = SILENT) -> Training:
     """Under `estimate=auto`, ordinary samples stay as they were measured unless estimating them clearly gains."""
-    training, model = Training(dataset, request, monitor), model_named(request.model)
-    settings = model.resolve(model.complete(request.settings))
-    if settings["estimate"] != AUTO or training.samples.dataset.cells.is_crisp:
+    training = Training(dataset, request, monitor)
+    if not training.chooses_estimates or training.samples.dataset.cells.is_crisp:
         return training
     estimated = Training(dataset, replace(request, settings={**request.settings, "estimate": "all"}), monitor)
     try:
         held = [
             CrossFit(each).scores(
-                model.choose(each, each.settings, monitor.quiet())[0], monitor.share(place, 2)
+                each.model.choose(each, each.settings, monitor.quiet())[0], monitor.share(place, 2)
             )
             for place, each in enumerate((training, estimated))
         ]

@@ -7,6 +7,7 @@ from engine.core.folds import deal_folds
 from engine.core.gaussian import Gaussian, shrinkage
 from engine.core.monitor import Monitor
 from engine.core.novelty import Novelty, distances, squashed
+from engine.core.pieces import row_blocks
 from engine.core.scaling import Scaling
 from engine.core.triangles import Triangles
 from engine.models.pairwise import Training
@@ -18,12 +19,13 @@ _CELLS, _LEAST_ROWS = 100_000, 600
 _POOLED_WORTH = 4  # rows: a tiny class borrows the covariance of all
 # A value is gross beyond this many training ranges outside the range: more where tails are long.
 _GROSS, _GROSS_IN_TAILS = 1.5, 20.0
+_GROSS_CELLS, _LEAST_TO_TRIM = 500_000, 10
 
 
 def fit_novelty(training: Training, lean: Ints | None, monitor: Monitor) -> Novelty:
     """`lean` is each sample's held-out class. Without it only gross values are unlike any class."""
     samples = training.samples.dataset
-    lowest, highest = _gross_limits(training)
+    lowest, highest = _gross_limits(training, monitor)
     if lean is None:
         return Novelty(lowest, highest, (), np.zeros(0))
     family, classes = training.families[training.samples.first_rows], len(samples.classes)
@@ -100,21 +102,41 @@ def _threshold(ratios: Floats) -> float:
     return max(float(np.partition(ratios, place - 1)[place - 1]), 1.2)
 
 
-def _gross_limits(training: Training) -> tuple[Floats, Floats]:
-    cells: Triangles = training.seen.cells
-    ranges = training.ranges
-    values = np.where(np.isnan(cells.mode), ranges.mode, cells.mode)[:: 1 + len(cells) // 20_000]
-    span = ranges.high - ranges.low
+def _gross_limits(training: Training, monitor: Monitor) -> tuple[Floats, Floats]:
+    """For each feature, the values below and above which a sample is unlike any class."""
+    mode, ranges = training.seen.cells.mode, training.ranges
+    values = mode[:: 1 + mode.size // _GROSS_CELLS]
+    values = np.sort(np.where(np.isnan(values), ranges.mode, values), axis=0)
+    lowest, highest = _limits_around(values, ranges.low, ranges.high, ranges.mode)
+    if len(values) >= _LEAST_TO_TRIM:
+        # One wild training value must neither pass itself nor widen the limits for every new sample.
+        least, inner_low, inner_high, most = _two_at_each_end(mode, ranges.mode, monitor)
+        below, above = _limits_around(values[1:-1], inner_low, inner_high, ranges.mode)
+        varies = inner_low < inner_high
+        lowest = np.where(varies & (least < below), below, lowest)
+        highest = np.where(varies & (most > above), above, highest)
+    is_category = [bool(source.categories) for source in training.seen.sources]
+    return np.where(is_category, -1e300, lowest), np.where(is_category, 1e300, highest)
+
+
+def _two_at_each_end(values: Floats, medians: Floats, monitor: Monitor) -> Floats:
+    """Each column's two lowest and two highest values (4, p), rising."""
+    ends = values[:0]
+    for rows in row_blocks(values.shape):
+        monitor.check()
+        ends = np.sort(np.vstack([ends, np.where(np.isnan(values[rows]), medians, values[rows])]), axis=0)
+        ends = ends[[0, 1, -2, -1]]
+    return ends
+
+
+def _limits_around(values: Floats, low: Floats, high: Floats, median: Floats) -> tuple[Floats, Floats]:
+    span, standard = high - low, Scaling.standard(values)
     # The furthest value lies 3 standard deviations out in an ordinary column, and many in a long tail.
-    standard = Scaling.standard(values)
-    furthest = np.maximum(ranges.high - standard.centre, standard.centre - ranges.low) * standard.factor
+    furthest = np.maximum(high - standard.centre, standard.centre - low) * standard.factor
     room = span * np.clip(furthest**2 / 6, _GROSS, _GROSS_IN_TAILS)
-    # A column that never varied has no range to go by: its own size, or the others' ranges.
-    usual = np.median(span[span > 0]) if (span > 0).any() else 1.0
-    room = np.where(
-        standard.factor > 0,
-        room,
-        _GROSS * np.maximum(span, np.where(ranges.mode, np.abs(ranges.mode), usual)),
-    )
-    room[[bool(source.categories) for source in training.seen.sources]] = 1e300
-    return ranges.low - room, ranges.high + room
+    if not standard.factor.all():
+        # A column that never varied has no range to go by: its own size, or the others' ranges.
+        usual = np.median(span[span > 0]) if (span > 0).any() else 1.0
+        size = np.where(median == 0, usual, np.abs(median))
+        room = np.where(standard.factor > 0, room, _GROSS * np.maximum(span, size))
+    return low - room, high + room

@@ -1,5 +1,6 @@
 """Fitting a recipe to training rows. It never sees their classes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +10,11 @@ from engine.core.dataset import Dataset
 from engine.core.estimates import Estimator, excess_errors, standard_errors
 from engine.core.monitor import SILENT, Monitor
 from engine.core.parameters import Settings
+from engine.core.pieces import by_row_blocks, row_blocks
 from engine.core.population import Sample
 from engine.core.recipe import Recipe, Terms
 from engine.core.scaling import Scaling, column_ranges
+from engine.core.sources import FeatureSource
 from engine.core.triangles import Triangles
 from engine.preparation.registry import CELL_STEPS, ROW_STEPS
 from engine.preparation.spec import Rows
@@ -41,38 +44,61 @@ def fit_recipe(
         monitor.check()
         if (cell_step := preparation.fit(rows, settings)) is not None:
             cell_steps.append(cell_step)
-            cells = cell_step.apply(rows.cells)
-            samples = cells if samples is rows.cells else cell_step.apply(samples)
+            cells = by_row_blocks(cell_step.apply, rows.cells, monitor)
+            samples = cells if samples is rows.cells else by_row_blocks(cell_step.apply, samples, monitor)
             rows = replace(rows, cells=cells, terms=cell_step.terms(rows.terms))
-    estimator = _fit_estimator(rows, column_ranges(rows.cells) if cell_steps else ranges, samples, settings)
+    if cell_steps:
+        ranges = column_ranges(rows.cells, monitor)
+    estimator = _fit_estimator(rows, ranges, samples, settings, monitor)
     cells = estimator.fill(rows.cells, monitor)
     if expected_values and not cells.shared:
-        # An estimate is an expected value already, and the box around it must not drag it away.
-        cells = Triangles.crisp(np.where(cells.mode == rows.cells.mode, cells.expected(), cells.mode))
-    rows, row_steps = replace(rows, cells=cells), []
+        cells = _expected(cells, rows.cells, monitor)
+    if cells is not rows.cells:
+        rows = replace(rows, cells=cells)
+    row_steps = []
     for row_preparation in ROW_STEPS:
         monitor.check()
         if (row_step := row_preparation.fit(rows, settings)) is not None:
             row_steps.append(row_step)
-            rows = replace(rows, cells=row_step.apply(rows.cells), terms=row_step.terms(rows.terms))
+            cells = by_row_blocks(row_step.apply, rows.cells, monitor)
+            rows = replace(rows, cells=cells, terms=row_step.terms(rows.terms))
     if settings["scale"] == "none":
-        scaling, cells = Scaling.identity(len(rows.terms)), rows.cells
+        scaling = Scaling.identity(len(rows.terms))
     else:
-        standard = Scaling.standard(rows.cells.mode, dataset.repeats)
+        standard = Scaling.standard(cells.mode, dataset.repeats, monitor)
         scaling = Scaling(standard.centre, standard.factor * rows.terms.emphasis)
-        cells = rows.cells.map(scaling.apply)
+        cells = by_row_blocks(lambda part: part.map(scaling.apply), cells, monitor)
     return Recipe(dataset.features, tuple(cell_steps), estimator, tuple(row_steps), scaling), cells
 
 
-def _fit_estimator(rows: Rows, ranges: Triangles, samples: Triangles, settings: Settings) -> Estimator:
+def _expected(estimated: Triangles, measured: Triangles, monitor: Monitor) -> Triangles:
+    """An estimate is an expected value already, and the box around it must not drag it away."""
+    values = np.empty(estimated.shape)
+    for rows in row_blocks(values.shape):
+        monitor.check()
+        part = estimated[rows]
+        values[rows] = np.where(part.mode == measured.mode[rows], part.expected(), part.mode)
+    return Triangles.crisp(values)
+
+
+def _fit_estimator(
+    rows: Rows, ranges: Triangles, samples: Triangles, settings: Settings, monitor: Monitor
+) -> Estimator:
     count = len(rows.terms)
-    coverage = np.array([source.coverage for source in rows.sources])[rows.terms.features]
+    coverage = _coverages(rows.sources)[rows.terms.features]
     level = _ESTIMATE_QUANTILES.get(settings["estimate"])
     draw_above = estimate_above = np.zeros(count)
     if not samples.shared:
-        errors = np.sort(standard_errors(samples, coverage), axis=0)
-        draw_above = _quantile(errors, min(_DRAW_QUANTILE, level or 1))
-        estimate_above = _quantile(errors, level or 1)
+        errors = np.empty(samples.shape[::-1])
+        for part in row_blocks(samples.shape):
+            monitor.check()
+            errors[:, part] = standard_errors(samples[part], coverage).T
+        draw_above, estimate_above = np.empty(count), np.empty(count)
+        for terms in row_blocks(errors.shape):
+            monitor.check()
+            rising = np.sort(errors[terms], axis=1).T
+            draw_above[terms] = _quantile(rising, min(_DRAW_QUANTILE, level or 1))
+            estimate_above[terms] = _quantile(rising, level or 1)
     if level is None:
         estimate_above = np.full(count, np.inf)
     size = max(_SAMPLE_CELLS // count, _LEAST_SAMPLE)
@@ -82,6 +108,14 @@ def _fit_estimator(rows: Rows, ranges: Triangles, samples: Triangles, settings: 
     else:
         excess = excess_errors(cells, coverage, draw_above)
     return Estimator(ranges, coverage, estimate_above, draw_above, Sample(cells.mode.copy(), excess))
+
+
+def _coverages(sources: Sequence[FeatureSource]) -> Floats:
+    if sources[0] is sources[-1] and sources.count(sources[0]) == len(
+        sources
+    ):  # as with a script's bare array
+        return np.full(len(sources), sources[0].coverage)
+    return np.array([source.coverage for source in sources])
 
 
 def _quantile(rising: Floats, level: float) -> Floats:

@@ -45,4 +45,7 @@ def score_batch(
     """
     from engine.solvers.schedule import Schedule
 
-    return Schedule(points, kernel, tasks, tested, costs).scores(monitor) if tasks else []
+    # A rough fit stops at a place that depends on which class is positive, and no choice may depend on that.
+    turned = [task if task.signs[0] > 0 else Task(task.rows, -task.signs, task.weights) for task in tasks]
+    scores = Schedule(points, kernel, turned, tested, costs).scores(monitor) if tasks else []
+    return [each if task is own else -each for each, task, own in zip(scores, tasks, turned, strict=True)]

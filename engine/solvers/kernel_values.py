@@ -114,7 +114,7 @@ def computed_values(points: Floats, kernel: Kernel) -> KernelValues:
 
 def stored_values(points: Floats, kernel: Kernel, monitor: Monitor) -> KernelValues:
     """The whole matrix at once, which takes half the products."""
-    table = gram(points - points.mean(axis=0) if kernel.name == "rbf" else points, monitor)
+    table = gram(points - points.sum(axis=0) / len(points) if kernel.name == "rbf" else points, monitor)
     squares = table.diagonal().copy()
 
     def convert(rows: slice) -> None:

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats
+from engine.core.arrays import Bools, Floats, Ints
 from engine.core.boundaries import Plane
 from engine.core.monitor import SILENT, Monitor
+from engine.core.pieces import transposed
 from engine.core.threads import blocks
 from engine.solvers.interior import Hinge, Optimum, solve_hinge
 from engine.solvers.proof import prove
@@ -28,32 +29,44 @@ def is_direct(count: int, width: int) -> bool:
 
 
 class LinearSolver:
-    """With a `box` (low, high) around each point, a row's margin is that of its worst corner.
+    """The SVM of the points at `rows`, or of them all.
 
-    The weight of a column that has width is then u − v with u, v ≥ 0, and the problem stays convex.
+    With a `box` (low, high) around each point, a row's margin is that of its worst corner. The weight of
+    a column that has width is then u − v with u, v ≥ 0, and the problem stays convex. So θ holds u, v,
+    the other weights and the intercept, and a row of the design matrix times θ is its margin.
     """
 
     def __init__(
-        self, points: Floats, signs: Floats, box: tuple[Floats, Floats] | None = None, rough: bool = False
+        self,
+        points: Floats,
+        signs: Floats,
+        box: tuple[Floats, Floats] | None = None,
+        rows: Ints | None = None,
+        rough: bool = False,
     ) -> None:
-        count, features = points.shape
-        y = signs[:, None]
-        self._signs, self._rough = signs, rough
-        self._centre = points[0] + (points[:: 1 + count // 1000] - points[0]).mean(axis=0)
-        self._wide = np.zeros(features, dtype=bool) if box is None else (box[0] < box[1]).any(axis=0)
-        k = int(self._wide.sum())
-        self._bounded = 2 * k
-        self._rows = rows = np.empty((count, features + k + 1))
-        wide, centre = np.flatnonzero(self._wide), self._centre
-        crisp = np.flatnonzero(~self._wide) if k else slice(None)
-        for part in blocks(count, 20_000 // features + 16):  # in pieces that stay in the cache
-            if box is not None and k:
-                low, high = (corner[part, wide] - centre[wide] for corner in box)
-                rows[part, :k] = np.where(y[part] > 0, low, high)
-                rows[part, k : 2 * k] = -np.where(y[part] > 0, high, low)
-            np.subtract(points[part, crisp], centre[crisp], out=rows[part, 2 * k : -1])
-            rows[part, -1] = 1
-            rows[part] *= y[part]
+        self._points, self._signs, self._box, self._rough = points, signs, box, rough
+        self._places = np.arange(len(points)) if rows is None else rows
+        # Taken from the first point, so that a constant column becomes exactly 0.
+        some = points[self._places[:: 1 + len(signs) // 200]]
+        self._centre = some[0] + (some - some[0]).mean(axis=0)
+        self._wide = np.zeros(points.shape[1], dtype=bool) if box is None else (box[0] < box[1]).any(axis=0)
+        self._bounded = 2 * int(self._wide.sum())
+        self._rows: Floats | None = None
+
+    def _design(self, monitor: Monitor) -> Floats:
+        k, centre, features = self._bounded // 2, self._centre, self._points.shape[1]
+        design = np.empty((len(self._signs), features + k + 1))
+        wide, crisp = np.flatnonzero(self._wide), np.flatnonzero(~self._wide) if k else slice(None)
+        for part in blocks(len(design), 20_000 // features + 16):  # in pieces that stay in the cache
+            monitor.check()
+            rows, y, out = self._places[part], self._signs[part, None], design[part]
+            if self._box is not None and k:
+                low, high = (corner.take(rows, axis=0)[:, wide] - centre[wide] for corner in self._box)
+                out[:, :k], out[:, k : 2 * k] = np.where(y > 0, low, high), -np.where(y > 0, high, low)
+            np.subtract(self._points.take(rows, axis=0)[:, crisp], centre[crisp], out=out[:, 2 * k : -1])
+            out[:, -1] = 1
+            out *= y
+        return design
 
     def solve(
         self,
@@ -62,19 +75,18 @@ class LinearSolver:
         near: Sequence[Solution] = (),
         gap: float | None = None,
     ) -> Solution:
-        used = costs > 0
-        rows, signs, paid = self._rows, self._signs, costs
-        if not used.all():
-            rows, signs, paid = rows[used], signs[used], costs[used]
+        if self._rows is None:
+            self._rows = self._design(monitor)
+        used = slice(None) if costs.all() else costs > 0
+        rows, signs, paid = self._rows[used], self._signs[used], np.array(costs[used], dtype=float)
         gap = ROUGH_GAP if self._rough else min(gap or GAP, GAP)
-        few = 40 + int(1.5 * rows.shape[1])
         thetas = [self._theta(each.boundary) for each in near if isinstance(each.boundary, Plane)]
         start = np.average(thetas, axis=0, weights=blend(near, costs)) if thetas else None
         if is_direct(*rows.shape):
-            problem = Hinge(rows.T.copy(), np.array(paid, dtype=float), self._bounded)
+            problem = Hinge(transposed(rows, monitor), paid, self._bounded)
             optimum = solve_hinge(problem, np.empty(0) if start is None else start, gap, monitor)
         else:
-            optimum = self._by_working_set(rows, signs, paid, start, few, gap, monitor)
+            optimum = self._by_working_set(rows, signs, paid, start, gap, monitor)
         multipliers = np.zeros(len(costs))
         multipliers[used] = optimum.multipliers
         plane = self._plane(optimum.theta)
@@ -87,10 +99,10 @@ class LinearSolver:
         signs: Floats,
         costs: Floats,
         near: Floats | None,
-        few: int,
         gap: float,
         monitor: Monitor,
     ) -> Optimum:
+        few = 40 + int(1.5 * rows.shape[1])  # about as many rows lie on the margin as θ has entries
         near, shortfall, width = guess(rows, costs, self._bounded, near, few, monitor.part(0, 0.5))
         inside, distance = shortfall > 0, np.abs(shortfall)
         working = distance < 0.75 * width

@@ -1,15 +1,16 @@
 """How a batch is run: which method each task gets, which kernel values they share, and on which core."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import accumulate, count, pairwise
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints
+from engine.core.arrays import Floats, Ints, read_only
 from engine.core.boundaries import Boundary, Expansion, Plane
 from engine.core.kernels import Kernel
 from engine.core.monitor import Monitor
+from engine.core.pieces import row_blocks
 from engine.core.threads import single_blas, spread
 from engine.solvers import kernel as curved
 from engine.solvers import linear
@@ -22,13 +23,15 @@ from engine.solvers.kernel_values import (
     stored_values,
 )
 from engine.solvers.paths import Batch, Paths, dual_paths, plane_paths
-from engine.solvers.solution import Solution
+from engine.solvers.solution import Solution, Solver
 from engine.solvers.svm import svm_solver
 from engine.solvers.wide import is_wide
 
 # Work is estimated in nanoseconds of one core, for a typical problem. The worst take ten times as long.
 _LONGEST_CALL = 5e6
 _WORTH_THREADS = 4e5
+_FEW_ROWS = 160  # their whole matrix costs less than preparing to compute it in parts
+_TINY, _MODERATE_COST = 110, 20.0
 _NO_ROWS = np.arange(0)
 
 
@@ -58,16 +61,24 @@ class Schedule:
             self._place(index, len(task.rows), points.shape[1])
 
     def _place(self, index: int, size: int, features: int) -> None:
-        if self._kernel.is_linear and not is_wide(size, features, self._rough):
-            work = len(self._costs) * (1e4 + 0.3 * size * (features + 20) ** 2)
-            short, fits = self._by_plane, linear.is_direct(size, features + 1)
+        dual_work = len(self._costs) * (size + 20) * (size + 50) * 2.0 + len(self._tested[index]) * size
+        fits_dual = size <= curved.ONE_BLOCK and dual_work < _LONGEST_CALL
+        # An interior-point solve has a dozen steps however easy it is, so the dual is quicker on tiny tasks.
+        is_tiny = size <= _TINY and self._costs[-1] <= _MODERATE_COST
+        if not self._kernel.is_linear or is_tiny or is_wide(size, features, self._rough):
+            work, short = (dual_work if fits_dual else None), self._by_dual
         else:
-            work = len(self._costs) * (size + 20) * (size + 50) * 2.0
-            short, fits = self._by_dual, size <= curved.ONE_BLOCK
-        if fits and work + len(self._tested[index]) * size < _LONGEST_CALL:
-            short[index] = work
-        else:
+            work, short = self._plane_work(index), self._by_plane
+        if work is None:
             self._long.append(index)
+        else:
+            short[index] = work
+
+    def _plane_work(self, index: int) -> float | None:
+        """None if the task is too long for one compiled call."""
+        size, features = len(self._tasks[index].rows), self._points.shape[1]
+        work = len(self._costs) * (1e4 + 0.3 * size * (features + 20) ** 2)
+        return work if work < _LONGEST_CALL and linear.is_direct(size, features + 1) else None
 
     @single_blas()
     def solutions(self, monitor: Monitor) -> list[list[Solution]]:
@@ -75,6 +86,7 @@ class Schedule:
         self._share_values(monitor)
         if len(self._long) < len(self._tasks):
             paths = self._run_short(monitor.part(0, 0.1) if self._long else monitor)
+            paths = Paths(*map(read_only, paths))  # once, and not for each solution's part
             for index in (*self._by_dual, *self._by_plane):
                 monitor.check()
                 path = self._read_path(paths, index)
@@ -106,31 +118,45 @@ class Schedule:
         is_dear = features > DEAR_FEATURES and total <= MOST_STORED_ROWS
         if not users or (is_dear and len(self._tasks) == 1 and self._long):
             return
-        points = self._centred() if kernel.is_linear else self._points
-        if is_dear and 2 * needed > total**2:
+        points = self._centred if kernel.is_linear else self._points
+        if total <= _FEW_ROWS or (is_dear and 2 * needed > total**2):
             self._shared = stored_values(points, kernel, monitor)
         else:
             self._shared = computed_values(points, kernel)
 
+    @cached_property
+    def _centre(self) -> Floats:
+        return self._points.sum(axis=0) / len(self._points)
+
+    @cached_property
     def _centred(self) -> Floats:
-        return np.subtract(self._points, self._points.mean(axis=0), order="C")
+        return np.subtract(self._points, self._centre, order="C")
 
     def _run_short(self, monitor: Monitor) -> Paths:
-        batch, paths, calls = self._flattened(), self._blank_paths(), []
-        points = self._centred() if self._kernel.is_linear else np.empty((0, 0))
-        work = sum(self._by_dual.values()) + sum(self._by_plane.values())
+        batch, paths, is_linear = self._flattened(), self._blank_paths(), self._kernel.is_linear
+        points = self._centred if is_linear else np.empty((0, 0))
         if self._by_dual and self._shared is not None and not self._shared.too_large:
-            exact = curved.EXACT / 100 if self._kernel.is_linear else curved.EXACT
+            tolerance = curved.ROUGH if self._rough else curved.EXACT
+            if is_linear:  # a plane's few free rows each sway it far more than a curve's many
+                tolerance /= 25 if self._rough else 100
+            out = paths._replace(planes=np.empty((0, 0, 0))) if self._rough else paths
             solve = partial(dual_paths, self._shared.source, points, batch)
-            tolerance = curved.ROUGH if self._rough else exact
-            calls += [partial(solve, chunk, tolerance, paths) for chunk in _chunks(self._by_dual, work)]
+            _in_chunks(lambda tasks: solve(tasks, tolerance, out), self._by_dual, monitor.part(0, 0.5))
+        if not is_linear:
+            return paths
+        # Features of very different sizes defeat the dual, and not the interior-point method.
+        converged = paths.figures[:, :, -1].min(axis=0).tolist()
+        for index in [index for index in self._by_dual if not converged[index]]:
+            del self._by_dual[index]
+            if (work := self._plane_work(index)) is None:
+                self._long.append(index)
+            else:
+                self._by_plane[index] = work
         gap = linear.ROUGH_GAP if self._rough else linear.GAP
-        calls += [
-            partial(plane_paths, points, batch, chunk, gap, paths) for chunk in _chunks(self._by_plane, work)
-        ]
-        _each(lambda call, _: call(), calls, monitor, work > _WORTH_THREADS)
-        if self._kernel.is_linear:
-            paths.figures[:, :, 0] -= paths.planes @ self._points.mean(axis=0)
+        _in_chunks(
+            lambda tasks: plane_paths(points, batch, tasks, gap, paths), self._by_plane, monitor.part(0.5, 1)
+        )
+        paths.figures[:, :, 0] -= paths.planes @ self._centre
         return paths
 
     def _flattened(self) -> Batch:
@@ -183,9 +209,11 @@ class Schedule:
 
     def _solve_long(self, index: int, monitor: Monitor) -> list[Solution]:
         task, points, kernel = self._tasks[index], self._points, self._kernel
-        if kernel.is_linear or self._shared is None:
-            is_all = len(task.rows) == len(points) and np.array_equal(task.rows, np.arange(len(points)))
-            solver = svm_solver(points if is_all else points[task.rows], task.signs, kernel, self._rough)
+        solver: Solver
+        if kernel.is_linear and not is_wide(len(task.rows), points.shape[1], self._rough):
+            solver = linear.LinearSolver(points, task.signs, rows=task.rows, rough=self._rough)
+        elif kernel.is_linear or self._shared is None:
+            solver = svm_solver(points[task.rows], task.signs, kernel, self._rough)
         else:
             solver = curved.KernelSolver(points, task.signs, kernel, task.rows, self._shared, self._rough)
         path: list[Solution] = []
@@ -198,15 +226,21 @@ class Schedule:
         task, tested = self._tasks[index], np.array(self._tested[index], dtype=np.int64)
         path = self._solve_long(index, monitor)
         if self._kernel.is_linear or self._shared is None:
-            return np.array([solution.boundary.values(self._points[tested], monitor) for solution in path])
+            scores = np.empty((len(path), len(tested)))
+            for rows in row_blocks((len(tested), self._points.shape[1])):
+                monitor.check()
+                points = self._points[tested[rows]]
+                scores[:, rows] = [solution.boundary.values(points, monitor) for solution in path]
+            return scores
         betas = np.column_stack([solution.multipliers * task.signs for solution in path])
         support = betas.any(axis=1)
         sums = self._shared.times(task.rows[support].astype(np.int64), tested, betas[support], monitor)
         return (sums + [solution.boundary.b for solution in path]).T
 
 
-def _chunks(works: dict[int, float], total: float) -> list[Ints]:
-    """Runs of tasks that are short enough to stop between, and many enough to share out evenly."""
+def _in_chunks(solve: Callable[[Ints], None], works: dict[int, float], monitor: Monitor) -> None:
+    """In runs of tasks that are short enough to stop between, and many enough to share out evenly."""
+    total = sum(works.values())
     limit = min(max(total / 12, _WORTH_THREADS / 3), _LONGEST_CALL)
     chunks: list[list[int]] = []
     filled = np.inf
@@ -216,14 +250,14 @@ def _chunks(works: dict[int, float], total: float) -> list[Ints]:
             filled = 0
         chunks[-1].append(index)
         filled += work
-    return [np.array(chunk, dtype=np.int64) for chunk in chunks]
+    _each(lambda chunk, _: solve(np.array(chunk, dtype=np.int64)), chunks, monitor, total > _WORTH_THREADS)
 
 
 def _each(work: Callable, items: Sequence, monitor: Monitor, worthwhile: bool = True) -> list:
     """`work(item, monitor)` on all cores. A lone item reports its own progress."""
-    if len(items) == 1:
+    if len(items) < 2:
         monitor.check()
-        return [work(items[0], monitor)]
+        return [work(item, monitor) for item in items]
     started, quiet = count(), monitor.quiet()
 
     def run(item: object) -> object:

@@ -16,9 +16,9 @@ from engine.solvers.svm import svm_solver
 @cache
 def load(linear: bool) -> None:
     """The code of small fits. Large ones load the rest as they go, in a small share of their time."""
-    points, signs = _problem(12, 2)
-    task = Task(np.arange(len(signs)), signs, np.ones(len(signs)))
-    solve_batch(points, Kernel("linear" if linear else "rbf"), [task], [1.0], SILENT)
+    points, signs = _problem(130, 2)
+    tasks = [Task(np.arange(count), signs[:count], np.ones(count)) for count in (10, 130)]
+    solve_batch(points, Kernel("linear" if linear else "rbf"), tasks, [1.0], SILENT)
 
 
 def compile_all() -> None:

@@ -40,10 +40,10 @@ class WideSolver:
         plane = Plane((found.multipliers * self._signs) @ self._centred, found.boundary.b)
         margins = self._signs * plane.values(self._centred)
         solution = proven(plane, found.multipliers, costs, margins, found.dual, converged=True)
-        if solution.converged or self._rough:
+        if solution.converged or (self._rough and found.converged):
             return self._shifted(solution, -1)
         # Features of very different sizes defeat the dual, and not the interior-point method.
-        return LinearSolver(self._points, self._signs).solve(costs, monitor)
+        return LinearSolver(self._points, self._signs, rough=self._rough).solve(costs, monitor)
 
     def _is_usable(self, start: Solution) -> bool:
         """A start may have dropped its rows, and the fallback's multipliers need not balance."""

@@ -108,3 +108,18 @@ def test_a_batch_can_be_stopped_half_way(kernel, rows):
     monitor = Monitor(lambda: len(seen) >= 2, lambda fraction, _: seen.append(fraction))
     with pytest.raises(CancelledError):
         score_batch(points, kernel, tasks, tested, COSTS, monitor)
+
+
+@pytest.mark.parametrize(("rows", "features"), [(90, 4), (300, 90)])
+def test_features_of_very_different_sizes_still_get_good_planes(rows, features):
+    points, tasks, tested = batch(rows, features, folds=1)
+    points = points * np.geomspace(1, 1e5, features)
+    [[ours], *_] = solve_batch(points, Kernel(), tasks, [1.0], SILENT)
+    [[rough], *_] = score_batch(points, Kernel(), tasks, tested, [1.0], SILENT)
+    own, signs = points[tasks[0].rows], tasks[0].signs
+    assert ours.converged
+    assert (
+        primal(own, signs, tasks[0].weights, ours.boundary.w, ours.boundary.b)
+        <= ours.dual * (1 + 1e-5) + 1e-9
+    )
+    assert np.corrcoef(rough, ours.boundary.values(points[tested[0]]))[0, 1] > 0.98

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, read_only
 from engine.core.columns import Column
 from engine.core.errors import InputError
 from engine.core.folds import deal_folds
@@ -23,11 +23,16 @@ DELTA = 0.001
 def weigh(problem: PairProblem, settings: Settings, monitor: Monitor) -> Weighting:
     """Memberships rescaled to mean 1 in each class, so that C and the class balance keep their meaning."""
     found = memberships(problem, settings, monitor)
+    if settings["membership"] == "none":
+        return Weighting(problem.weights, found.details)
     return replace(found, weights=_mean_one(found.weights, problem.signs) * problem.weights)
 
 
 def memberships(problem: PairProblem, settings: Settings, monitor: Monitor) -> Weighting:
     """A weighting whose weights are the memberships themselves, from 0 to 1."""
+    if settings["membership"] == "none":
+        ones = read_only(np.ones(len(problem.signs)))
+        return Weighting(ones, RowDetails(memberships=ones))
     found = _METHODS[settings["membership"]](problem, settings, monitor)
     return replace(found, details=replace(found.details, memberships=found.weights))
 
@@ -39,10 +44,6 @@ def load_memberships(settings: Settings) -> None:
 
 def _mean_one(values: Floats, signs: Floats) -> Floats:
     return values / np.where(signs > 0, values[signs > 0].mean(), values[signs < 0].mean())
-
-
-def _none(problem: PairProblem, _settings: Settings, _monitor: Monitor) -> Weighting:
-    return Weighting(np.ones(len(problem.signs)))
 
 
 def _column(problem: PairProblem, _settings: Settings, _monitor: Monitor) -> Weighting:
@@ -111,5 +112,4 @@ _METHODS: dict[str, Callable[[PairProblem, Settings, Monitor], Weighting]] = {
     "gentle": partial(_crossfit, 3, 3),
     "centre": _centre,
     "column": _column,
-    "none": _none,
 }
