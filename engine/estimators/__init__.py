@@ -24,6 +24,7 @@ class AutoSVC(Estimator):
     class_weight: ClassWeight = "auto"
     preparation: str = "auto"
     scale: str = "auto"
+    decorrelate: str = "auto"
     estimate: str = "auto"
 
     @property

@@ -58,6 +58,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
     class_weight: ClassWeight = "none"
     preparation: str = "none"
     scale: str = "standard"
+    decorrelate: str = "off"
     spread: str = "off"
     spectrum_from: float | str = "auto"
     spectrum_to: float | str = "auto"
