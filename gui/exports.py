@@ -120,7 +120,7 @@ def fill_export_menu(menu: QMenu, window: QWidget, document: Document) -> None:
 
 def _equations(document: Document) -> dict[str, Callable[[], object] | None]:
     makers: dict[str, Callable[[Classifier, int], formulas.Pasted]] = {
-        "Spreadsheet formula": lambda *given: formulas.spreadsheet_formula(*given, clipboard.decimal_mark()),
+        "Spreadsheet formula": partial(formulas.spreadsheet_formula, decimal=clipboard.decimal_mark()),
         "LaTeX equation": formulas.latex_equation,
     }
     if document.shown is None:

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from engine.analysis.front import same_front
-from engine.core import edits
 from engine.core.arrays import Ints
 from engine.core.choice import Candidate, Choice
 from engine.core.dataset import BadCellsError, Dataset, Missing, counted, freeze
@@ -17,6 +16,7 @@ from engine.core.monitor import Monitor
 from engine.core.project import Basis
 from engine.core.results import Result
 from engine.core.search import Search
+from engine.core.suspects import leave_out_suspects
 from engine.models.pairwise import Training
 from engine.models.registry import MODELS, changed_settings
 from engine.models.training import restate, train
@@ -206,9 +206,7 @@ def follow_findings(document: Document, before: Result) -> None:
 
 def _run_without(document: Document, keys: Ints) -> None:
     rows = np.flatnonzero(np.isin(document.table.keys, keys))
-    if document.edit(
-        f"Leave out {counted(len(rows), 'row')}", lambda table: edits.set_used(table, rows, False)
-    ):
+    if document.edit(f"Leave out {counted(len(rows), 'row')}", lambda table: leave_out_suspects(table, rows)):
         run(document)
 
 

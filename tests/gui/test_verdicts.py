@@ -204,3 +204,15 @@ def test_a_stray_reading_can_be_left_out_and_spectra_have_their_own_settings(use
     user.click("Run")
     assert user.find("Preparation").currentText() == "SNV"
     assert user.result.settings["transform"] == "snv"
+
+
+def test_spread_is_offered_and_used_only_when_taken(user, tmp_path):
+    frame = plain_table(120)
+    widths = np.where(frame["class"] == "sure", 0.4, 0.1) * np.random.default_rng(1).uniform(0.8, 1.2, 120)
+    frame.assign(x1_sd=widths).to_csv(tmp_path / "t.csv", index=False)
+    user.open(tmp_path / "t.csv")
+    user.click("Run")
+    assert (user.code, user.result.settings["spread"]) == ("spread_helps", "off")
+    user.click("Use spread as evidence")
+    assert (user.code, user.result.settings["spread"]) == (None, "on")
+    assert user.find("Spread as evidence").currentText() == "On"

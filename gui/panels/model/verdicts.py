@@ -12,7 +12,7 @@ from engine.models.settings import CONFIDENCE
 from gui.state import deciding
 from gui.state.document import Document
 from gui.state.messages import Message
-from gui.widgets.controls import column, described, label, row
+from gui.widgets.controls import column, described, label, row, tooltip
 from gui.widgets.deciding import ConfidenceField, CostsButton, typed_percent
 from gui.widgets.panel import Panel
 
@@ -24,6 +24,11 @@ class VerdictBox(Panel):
         super().__init__(document)
         self._confidence = ConfidenceField(document, "Confidence", partial(deciding.set_confidence, document))
         self._record = label(kind="quiet", wrap=True)
+        self._record.setToolTip(
+            tooltip(
+                "These samples also helped to choose the model. For figures to quote, use the Evaluate tab."
+            )
+        )
         self._record.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._record.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)  # or the slider moves in a drag
         tip = "Type a percentage, to get the lowest confidence that keeps wrong verdicts under it, with 95% certainty."
@@ -74,7 +79,7 @@ def _record(result: Result | None, confidence: float) -> str:
     rule, held, validation = result.decision, result.held_out, result.validation
     if held is None or validation is None:
         decided = result.sample_prediction.decided(rule)
-        return f"Decides {decided.sum():,} of {counted(len(decided), 'sample')}, with no chances worked out."
+        return f"Decides {decided.sum():,} of {counted(len(decided), 'sample')}, by belief alone."
     decided = validation.decided(rule)
     text = f"Decides {decided.sum():,} of {counted(len(decided), 'sample')}."
     if not decided.any():
