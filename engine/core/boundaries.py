@@ -12,6 +12,7 @@ from engine.core.scaling import Scaling
 from engine.core.threads import blocks
 
 _PAIRS_AT_ONCE = 64
+_MOST_TANGENTS = 45
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,7 @@ class Boundaries:
         curves = {place: each for place, each in enumerate(boundaries) if isinstance(each, Expansion)}
         self._planes = list(planes)
         self._normals = np.array([plane.w for plane in planes.values()]).T
+        self._curve_at = curves
         places, listed = list(curves), list(curves.values())
         self._curves = [(places[part], _joined(listed[part])) for part in blocks(len(curves), _PAIRS_AT_ONCE)]
 
@@ -78,6 +80,31 @@ class Boundaries:
         for places, joined in self._curves:
             values[:, places] = joined.values(points, monitor).reshape(len(points), len(places))
         return values + self._intercepts
+
+    def values_near(
+        self, points: Floats, values: Floats, others: Floats, bend: float, monitor: Monitor = SILENT
+    ) -> Floats:
+        """Scores (n, k, boundaries) of `others` (n, k, p), which lie around `points` (n, p) with their `values`.
+
+        Where the mean of γ·‖other − point‖² is under `bend`, an RBF curve's tangent plane stands in for it. That
+        takes one gradient in place of k kernel sums, and is off by about `bend` times the score.
+        """
+        count, each, features = others.shape
+        found, flat = np.empty((count, each, len(self._intercepts))), np.zeros(count, dtype=bool)
+        # With many pairs, the gradients cost more than the sums that the pairs share.
+        has_tangents = not self._planes and len(self._intercepts) <= _MOST_TANGENTS
+        if has_tangents and (kernel := self._curve_at[0].kernel).name == "rbf":
+            steps = others - points[:, None]
+            flat = kernel.gamma * np.einsum("ijk,ijk->i", steps, steps) < bend * each
+            if flat.any():
+                slopes = np.stack(
+                    [curve.slopes(points[flat], monitor) for curve in self._curve_at.values()], axis=2
+                )
+                found[flat] = values[flat, None] + steps[flat] @ slopes
+        bent = ~flat if flat.any() else slice(None)
+        exact = self.values(others[bent].reshape(-1, features), monitor)
+        found[bent] = exact.reshape(-1, each, len(self._intercepts))
+        return found
 
 
 def _joined(curves: Sequence[Expansion]) -> Expansion:

@@ -18,6 +18,7 @@ from engine.core.triangles import Triangles, belief_in_lean
 _BLOCK_CELLS = 100_000
 # γ·(the box's radius)², above which a curve can bend inside the box, and above which it can turn round.
 _BENDS, _TURNS = 0.02, 0.25
+_BEND_DEPTH = 4.0  # times that size: more than a bend takes from scores whose margins are at ±1
 _DESCENTS = 5
 _VALLEYS = 4
 _STRIDES = np.array([1.0, 0.4, 0.12])
@@ -124,7 +125,9 @@ class _Search:
             starts = np.concatenate([starts, last[:, None].clip(-limits, limits)], axis=1)
         places, heights = self._best_of(rows, starts)
         # A box that is small against the curve needs more only where its corner is near the boundary.
-        some = np.flatnonzero((size > _BENDS) | (heights < self._start[rows] / 4))
+        start = self._start[rows]
+        near = np.where(size > _BENDS, start / 2 + _BEND_DEPTH * size, start / 4)
+        some = np.flatnonzero((size > _TURNS) | (heights < near))
         places[some], heights[some] = self._slide(rows[some], levels[some], places[some], heights[some])
         # Where the curve can turn round, another valley may be deeper.
         for probes in np.split(_probes(places.shape[1]), _VALLEYS):

@@ -1,6 +1,7 @@
 """From scores to chances, by the record of samples that the model had not seen."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -41,26 +42,34 @@ class Calibration(Frozen):
     def is_informative(self) -> bool:
         return self.slope > 0
 
+    @cached_property
+    def _corners(self) -> tuple[Floats, Floats]:
+        """The levels and caps without the insides of flat runs, which are most of them and slow the search."""
+        steps = np.diff(self.caps, prepend=-1, append=2) != 0
+        kept = steps[:-1] | steps[1:]
+        return self.levels[kept], self.caps[kept]
+
     def logits(self, scores: Floats) -> Floats:
         return np.where(self.shares > 0, self.slope * scores + self.offsets, -np.inf)
 
     def chances(self, scores: Floats) -> Floats:
         """(n, classes), from worst scores (n, classes)."""
-        raw = softmax(self.logits(scores))
-        each, best = np.arange(len(raw)), raw.argmax(axis=1)
-        top = raw[each, best]
+        logits = np.ascontiguousarray(self.logits(scores).T)  # numpy is slow along a short last axis
+        is_best = logits == (highest := logits.max(axis=0))
+        if np.count_nonzero(is_best) > len(scores):
+            is_best &= is_best.cumsum(axis=0) == 1
         # The others share what the cap takes. Their own softmax keeps their ratios however small they are.
-        logits = self.logits(scores)
-        logits[each, best] = -np.inf
-        others = softmax(logits)
-        runner_up = others.max(axis=1)
-        capped = np.minimum(top, np.interp(top, self.levels, self.caps))
+        logits[is_best] = -np.inf
+        second = logits.max(axis=0)
+        others = np.exp(np.maximum(logits - second, -700))
+        others[np.isneginf(logits)] = 0
+        runner_up = 1 / others.sum(axis=0)
+        top = 1 / (1 + np.exp(np.maximum(second - highest, -700)) / runner_up)
+        capped = np.minimum(top, np.interp(top, *self._corners))
         capped = np.maximum(
             capped, np.minimum(top, runner_up / (1 + runner_up) + 1e-9)
         )  # it stays the greatest
-        chances = others * (1 - capped[:, None])
-        chances[each, best] = capped
-        return chances
+        return np.where(is_best, capped, others * (runner_up * (1 - capped))).T
 
     def shift(self, positive: int, negative: int, costs: Floats) -> float:
         """What to add to a pair's score, so that it is 0 where cost × chance is the same for its classes."""

@@ -11,17 +11,20 @@ from engine.core.boxes import place_boxes
 from engine.core.calibration import Calibration
 from engine.core.decision import DecisionRule
 from engine.core.gaussian import DRAWS
+from engine.core.limits import require_memory
 from engine.core.monitor import SILENT, Monitor
 from engine.core.novelty import Novelty
 from engine.core.parameters import Settings
 from engine.core.prediction import Prediction, joined
 from engine.core.recipe import Prepared, Recipe
 from engine.core.sources import FeatureSource
-from engine.core.threads import blocks
+from engine.core.threads import blocks, spread
 from engine.core.triangles import Triangles, side_by_side
 from engine.core.voting import Ballot, PairRule, degrees
 
-_BLOCK_CELLS = 1_000_000
+_BLOCK_CELLS, _LEAST_BLOCK = 200_000, 128
+# See `Boundaries.values_near`. A reason turns on a rough quantile, and a chance is shown to two digits.
+_BEND_FOR_CHANCES, _BEND_FOR_REASONS = 0.005, 0.05
 _FEW_ROWS, _ANY_CONFIDENCE = 20_000, 0.9999
 _WORTH_A_TRY = 1 / 3  # the chance of a verdict from which it is untrue that measuring again would not help
 
@@ -104,12 +107,15 @@ class Classifier:
 
     def lean(self, cells: Triangles, monitor: Monitor = SILENT) -> Ints:
         """The class of each sample alone, which is far less work than `predict`."""
-        parts = []
-        for rows in self._blocks(len(cells)):
+
+        def work(rows: slice) -> Ints:
             monitor.check()
             values = self.boundaries.values(self.recipe.apply(cells[rows]).mode, monitor)
-            parts.append(self._lean(values, self.ballot.ranks(values)))
-        return np.concatenate(parts)
+            if len(self.classes) == 2 and self.costs is None:  # the one score is the whole vote
+                return np.where(values[:, 0] >= 0, self.rules[0].positive, self.rules[0].negative)
+            return self._lean(values, self.ballot.ranks(values))
+
+        return np.concatenate(spread(work, self._blocks(len(cells))))
 
     def predict(
         self, cells: Triangles, monitor: Monitor = SILENT, held_out: Floats | None = None
@@ -118,13 +124,14 @@ class Classifier:
         and is NaN for the others."""
         # The confidence for a small table can be raised afterwards, with no new prediction.
         asked = _ANY_CONFIDENCE if len(cells) <= _FEW_ROWS else self.decision.confidence
-        parts = []
-        for rows in self._blocks(len(cells)):
+        classes = len(self.classes)
+        require_memory(40 * len(cells) * classes, f"Classifying {len(cells):,} rows among {classes} classes")
+
+        def work(rows: slice) -> Prediction:
             monitor.report(rows.start / max(len(cells), 1), "Classifying")
-            parts.append(
-                self._predict(cells[rows], None if held_out is None else held_out[rows], asked, monitor)
-            )
-        return joined(parts)
+            return self._predict(cells[rows], None if held_out is None else held_out[rows], asked, monitor)
+
+        return joined(spread(work, self._blocks(len(cells))))
 
     def sureness(self, chances: Floats, lean: Ints | None = None) -> Floats:
         """The share of cost × chance that is the lean's, or else the greatest share."""
@@ -141,7 +148,7 @@ class Classifier:
 
     def _blocks(self, count: int, copies: int = 1) -> list[slice]:
         width = copies * max(len(self.fitted_rules), len(self.features), 16)
-        return blocks(count, _BLOCK_CELLS // width) or [slice(0, 0)]
+        return blocks(count, max(_BLOCK_CELLS // width, _LEAST_BLOCK // copies)) or [slice(0, 0)]
 
     def _lean(self, values: Floats, ranks: Floats) -> Ints:
         if self.costs is None:
@@ -159,9 +166,7 @@ class Classifier:
             prediction = replace(prediction, unlike=unlike)
         if self.calibration is None:
             return prediction
-        own = self.ballot.worst_scores(values)
-        nudges = np.zeros(own.shape) if held_out is None else np.nan_to_num(held_out - own)
-        return self._with_chances(prediction, prepared, own + nudges, nudges, asked, monitor)
+        return self._with_chances(prediction, prepared, values, held_out, asked, monitor)
 
     def _placed(self, cells: Triangles, values: Floats, monitor: Monitor) -> Prediction:
         """The lean, with the least belief and degree over its pairs. A pair that it lost gives 0."""
@@ -196,15 +201,17 @@ class Classifier:
         self,
         prediction: Prediction,
         prepared: Prepared,
-        scores: Floats,
-        nudges: Floats,
+        values: Floats,
+        held_out: Floats | None,
         asked: float,
         monitor: Monitor,
     ) -> Prediction:
         """`asked` is the highest confidence at which the reasons must be right."""
         calibration, estimator, lean = self.calibration, self.recipe.estimator, prediction.lean
         assert calibration is not None
-        chances = calibration.chances(scores)
+        own = self.ballot.worst_scores(values)
+        nudges = np.zeros(own.shape) if held_out is None else np.nan_to_num(held_out - own)
+        chances = calibration.chances(own + nudges)
         if not calibration.is_informative:
             return replace(prediction, chances=chances)
         if prepared.cells.is_crisp:
@@ -216,7 +223,12 @@ class Classifier:
             monitor.check()
             points = estimator.draws(prepared.measured[rows], whole_error)
             finished = self.recipe.finish(Triangles.crisp(points.reshape(-1, points.shape[2])))
-            worst = self.ballot.worst_scores(self.boundaries.values(finished.mode, monitor))
+            others = finished.mode.reshape(len(rows), DRAWS, -1)
+            bend = _BEND_FOR_REASONS if whole_error else _BEND_FOR_CHANCES
+            found = self.boundaries.values_near(
+                prepared.cells.mode[rows], values[rows], others, bend, monitor
+            )
+            worst = self.ballot.worst_scores(found.reshape(-1, found.shape[2]))
             worst += np.repeat(nudges[rows], DRAWS, axis=0)
             return calibration.chances(worst).reshape(len(rows), DRAWS, -1)
 

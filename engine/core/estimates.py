@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.core.arrays import Floats, Frozen
-from engine.core.gaussian import DRAWS
 from engine.core.monitor import SILENT, Monitor
 from engine.core.pieces import by_row_blocks
 from engine.core.population import Population, Sample, standardised, standardised_variances
@@ -74,15 +73,13 @@ class Estimator(Frozen):
         assert source is not None
         excess = self.excess(cells, np.zeros(len(self.draw_above)) if whole_error else self.draw_above)
         values = np.where(np.isnan(cells.mode), self.ranges.mode, cells.mode)
-        drawn = np.repeat(values[:, None], DRAWS, axis=1)
-        rows = np.flatnonzero(excess.any(axis=1))
-        if len(rows):
-            points = standardised(source.standard, values[rows])
-            posterior = source.gaussian.posterior(
-                points, standardised_variances(source.standard, excess[rows])
-            )
-            drawn[rows] += (posterior.offsets() + (posterior.mean - points)[:, None]) * source.standard.unit
-        return drawn
+        points, errors = (
+            standardised(source.standard, values),
+            standardised_variances(source.standard, excess),
+        )
+        posterior = source.gaussian.posterior(points, errors)
+        unit = np.where(excess.any(axis=1)[:, None], source.standard.unit, 0)  # an exact row stays exactly
+        return posterior.draws(values + (posterior.mean - points) * unit, unit)
 
 
 def standard_errors(cells: Triangles, coverage: Floats) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.core.arrays import Floats, Ints
 from engine.core.dataset import Dataset
+from engine.core.pieces import row_blocks
 
 FOLDS = 5
 _LEAST_DISTINCT = 20
@@ -17,7 +18,9 @@ def families(dataset: Dataset, seed: int) -> Ints:
 
     A family is whatever is linked by a group, a specimen, a repeated ID or identical values.
     """
-    values = np.nan_to_num(dataset.cells.mode, nan=0.0) + 0.0
+    values = dataset.cells.mode
+    if np.isnan(values.max(initial=0)):
+        values = np.nan_to_num(values, nan=0.0)
     order = content_order(values, dataset.labels, seed)
     codes = np.empty(len(order), dtype=np.int64)
     codes[order] = np.arange(len(order))
@@ -49,22 +52,31 @@ def deal_folds(labels: Ints, family: Ints, wanted: int = FOLDS) -> Ints:
 
 def family_counts(labels: Ints, family: Ints, classes: int) -> Ints:
     """How many families each class has."""
-    return np.bincount(np.unique(family * classes + labels) % classes, minlength=classes)
+    kinds = np.sort(family * classes + labels)
+    return np.bincount(kinds[np.diff(kinds, prepend=-1) > 0] % classes, minlength=classes)
 
 
 def content_order(points: Floats, labels: Ints, seed: int) -> Ints:
     """A random order of points (n, p), with equal ones side by side. Constant columns do not matter."""
     low, span = points.min(axis=0), np.ptp(points, axis=0)
     varies = span > 0
-    # A grid of prime size, so that tidy decimals do not fall on its edges and round either way.
-    grid = ((points - low)[:, varies] / span[varies] * 1_000_003 + 0.381966).astype(np.uint64)
-    return np.lexsort((labels, _mixed(grid @ _odd_numbers(grid.shape[1], seed))))
+    odd, keys = _odd_numbers(int(varies.sum()), seed), np.empty(len(points), dtype=np.uint64)
+    for rows in row_blocks(points.shape):
+        # A grid of prime size, so that tidy decimals do not fall on its edges and round either way.
+        grid = (points[rows] - low)[:, varies] / span[varies] * 1_000_003 + 0.381966
+        keys[rows] = grid.astype(np.uint64) @ odd
+    keys = _mixed(keys)
+    order = keys.argsort()
+    # The quick sort's order is the only one, unless some rows are equal.
+    return np.lexsort((labels, keys)) if (np.diff(keys[order]) == 0).any() else order
 
 
 def _fingerprints(points: Floats) -> np.ndarray:
-    """64 bits for each row, the same only for rows of the same values."""
-    bits = np.ascontiguousarray(points, dtype=np.float64).view(np.uint64)
-    return _mixed(bits) @ _odd_numbers(points.shape[1], 0)
+    """64 bits for each row, the same only for rows of the same values. Adding 0 turns −0 into 0."""
+    odd, prints = _odd_numbers(points.shape[1], 0), np.empty(len(points), dtype=np.uint64)
+    for rows in row_blocks(points.shape):
+        prints[rows] = _mixed(np.add(points[rows], 0.0, order="C", dtype=float).view(np.uint64)) @ odd
+    return prints
 
 
 def _odd_numbers(count: int, seed: int) -> np.ndarray:

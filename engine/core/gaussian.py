@@ -18,28 +18,36 @@ _BLOCK_CELLS = 500_000
 @dataclass(frozen=True, eq=False)
 class Posterior:
     """What the rows could truly be: their `mean` (n, p), and the covariance G·U·A⁻¹·Uᵀ·G + diag(`own`),
-    with U the loadings, G = diag(`pull`) and A⁻¹ the `factor_covariance` (n, r, r)."""
+    with U the loadings, G = diag(`pull`) and A⁻¹ = R·Rᵀ for the lower triangular `roots` R (r, r, n)."""
 
     mean: Floats
     pull: Floats
     own: Floats
     loadings: Floats
-    factor_covariance: Floats
+    roots: Floats
 
     def variances(self) -> Floats:
         """Of each cell, (n, p)."""
-        shared = ((self.loadings @ self.factor_covariance) * self.loadings).sum(axis=2)
+        mixed = np.tensordot(self.loadings, self.roots, 1)
+        shared = np.einsum("jki,jki->ij", mixed, mixed)
         return self.pull**2 * shared + self.own
 
     def offsets(self) -> Floats:
         """Fixed draws (n, DRAWS, p) around the mean, in opposite pairs."""
+        return self.draws(np.zeros(self.mean.shape), np.ones(self.mean.shape))
+
+    def draws(self, centres: Floats, units: Floats) -> Floats:
+        """The `offsets` times `units` (n, p), around `centres` (n, p)."""
         features, factors = self.loadings.shape
         normal = standard_draws(factors + features)[: DRAWS // 2]
-        roots = np.linalg.cholesky(self.factor_covariance)
-        shared = (normal[:, :factors] @ roots.transpose(0, 2, 1)).reshape(-1, factors) @ self.loadings.T
-        half = self.pull[:, None] * shared.reshape(len(roots), -1, features)
-        half += np.sqrt(self.own)[:, None] * normal[:, factors:]
-        return np.concatenate([half, -half], axis=1)
+        # With the rows last, every step runs along long vectors however few the features are.
+        half = self.loadings @ (normal[:, :factors] @ self.roots).transpose(1, 0, 2)
+        half *= np.ascontiguousarray((self.pull * units).T)
+        half += normal[:, factors:, None] * np.ascontiguousarray((np.sqrt(self.own) * units).T)
+        drawn, middle = np.empty((DRAWS, features, len(centres))), np.ascontiguousarray(centres.T)
+        np.add(middle, half, out=drawn[: DRAWS // 2])
+        np.subtract(middle, half, out=drawn[DRAWS // 2 :])
+        return drawn.transpose(2, 0, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,9 +124,9 @@ class Gaussian(Frozen):
     def posterior(self, points: Floats, errors: Floats) -> Posterior:
         """x̂ = μ + Σ(Σ + V)⁻¹(m − μ) and P = Σ − Σ(Σ + V)⁻¹Σ, with V = diag(errors)."""
         seen = _Seen(self, points, errors)
-        covariance = np.linalg.inv(seen.inner)
-        mean = seen.estimate(np.einsum("ijk,ik->ij", covariance, seen.evidence))
-        return Posterior(mean, seen.pull, self.noise * seen.pull, self.loadings, covariance)
+        roots = _inverse_roots(seen.inner)
+        latent = np.einsum("jki,ki->ij", roots, np.einsum("jki,ji->ki", roots, seen.evidence.T.copy()))
+        return Posterior(seen.estimate(latent), seen.pull, self.noise * seen.pull, self.loadings, roots)
 
     def estimate(self, points: Floats, errors: Floats) -> tuple[Floats, Floats]:
         """x̂ alone (n, p), and the log likelihood (n,) of what was measured, less a constant."""
@@ -146,6 +154,21 @@ class _Seen:
     def estimate(self, latent: Floats) -> Floats:
         gaussian = self._gaussian
         return gaussian.mean + self.offsets - self.pull * (self.offsets - latent @ gaussian.loadings.T)
+
+
+def _inverse_roots(matrices: Floats) -> Floats:
+    """The Cholesky factors (r, r, n) of the inverses of matrices (n, r, r), in a third of the time of inverting.
+
+    Factorising a matrix from its far corner gives A = Lᵀ·L with L lower triangular, so the factor is L⁻¹.
+    """
+    lower = np.ascontiguousarray(
+        np.linalg.cholesky(matrices[:, ::-1, ::-1])[:, ::-1, ::-1].transpose(2, 1, 0)
+    )
+    roots = np.zeros(lower.shape)
+    for row in range(len(lower)):
+        roots[row, row] = 1 / lower[row, row]
+        roots[row, :row] = np.einsum("ki,kji->ji", lower[row, :row], roots[:row, :row]) * -roots[row, row]
+    return roots
 
 
 def shrinkage(offsets: Floats) -> float:

@@ -15,6 +15,7 @@ import numpy as np
 from engine.core.arrays import Bools, Floats, Frozen, Ints
 from engine.core.estimates import Estimator
 from engine.core.monitor import SILENT, Monitor
+from engine.core.pieces import by_row_blocks, row_blocks
 from engine.core.scaling import Scaling
 from engine.core.triangles import Triangles
 
@@ -135,9 +136,9 @@ class Recipe:
         measured = self.measure(cells)
         return Prepared(measured, self.finish(self.estimator.fill(measured, monitor)))
 
-    def apply(self, cells: Triangles) -> Triangles:
+    def apply(self, cells: Triangles, monitor: Monitor = SILENT) -> Triangles:
         """The cells (n, terms) in the model's coordinates."""
-        return self.prepare(cells).cells
+        return by_row_blocks(lambda part: self.prepare(part, monitor).cells, cells, monitor)
 
     def measure(self, cells: Triangles) -> Triangles:
         """The part of the recipe that comes before the estimates."""
@@ -153,6 +154,13 @@ class Recipe:
 
     def estimates(self, cells: Triangles, monitor: Monitor = SILENT) -> Floats:
         """The best estimate (n, features) in the user's units, or NaN where a cell is used as it is."""
+        estimates = np.empty(cells.shape)
+        for rows in row_blocks(cells.shape):
+            monitor.check()
+            estimates[rows] = self._estimates(cells[rows], monitor)
+        return estimates
+
+    def _estimates(self, cells: Triangles, monitor: Monitor) -> Floats:
         measured = self.measure(cells)
         values = self.estimator.fill(measured, monitor).mode
         rows, terms = np.nonzero(values != measured.mode)

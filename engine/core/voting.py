@@ -8,6 +8,9 @@ import numpy as np
 from engine.core.arrays import Bools, Floats
 from engine.core.boundaries import Boundary
 from engine.core.decision import Screening
+from engine.core.threads import blocks
+
+_BLOCK_CELLS = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,18 +77,20 @@ class Ballot:
         """Votes (n, classes). Summed scores break ties, as in scikit-learn's `break_ties`."""
         by_pair = np.ascontiguousarray(scores.T)
         ranks = np.full((self._classes, len(scores)), -1.0)
-        for code, own, sides in zip(self.codes, self.pairs, self.sides, strict=True):
-            values = by_pair[own]
-            sums = (sides * self.has_plane[own]) @ values
-            ranks[code] = ((values >= 0) == (sides[:, None] > 0)).sum(axis=0) + sums / (
-                3 * (np.abs(sums) + 1)
-            )
+        for some in self._classes_at_once(len(scores)):
+            values, sides = by_pair[self.pairs[some]], self.sides[some]
+            sums = ((sides * self.has_plane[self.pairs[some]])[:, None] @ values)[:, 0]
+            votes = ((values >= 0) == (sides[:, :, None] > 0)).sum(axis=1)
+            ranks[self.codes[some]] = votes + sums / (3 * (np.abs(sums) + 1))
         return ranks.T
 
     def worst_scores(self, scores: Floats) -> Floats:
         """Each class's least score over its pairs (n, classes), turned so that positive is for it."""
         by_pair = np.ascontiguousarray(scores.T)
         worst = np.zeros((self._classes, len(scores)))
-        for code, own, sides in zip(self.codes, self.pairs, self.sides, strict=True):
-            worst[code] = (by_pair[own] * sides[:, None]).min(axis=0)
+        for some in self._classes_at_once(len(scores)):
+            worst[self.codes[some]] = (by_pair[self.pairs[some]] * self.sides[some, :, None]).min(axis=1)
         return worst.T
+
+    def _classes_at_once(self, rows: int) -> list[slice]:
+        return blocks(len(self.codes), _BLOCK_CELLS // (rows * len(self.codes) + 1))

@@ -41,7 +41,7 @@ def _scored_pairs(result: Result, monitor: Monitor) -> tuple[PairFit, ...]:
     unlabelled = _unlabelled_by_pair(result)
     # Two classes without replicates have had every row scored already.
     scored = prediction.scores if prediction is not None and result.samples.of_row is None else None
-    cells = fitted.recipe.prepare(result.dataset.cells, monitor).cells if scored is None else None
+    cells = fitted.recipe.apply(result.dataset.cells, monitor) if scored is None else None
     pairs = []
     for pair, (fit, rule) in enumerate(zip(result.pairs, fitted.rules, strict=True)):
         monitor.report(pair / len(result.pairs), "Classifying")

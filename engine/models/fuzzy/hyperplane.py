@@ -20,6 +20,8 @@ from engine.models.settings import kernel_of
 from engine.models.spec import PairProblem, Weighting
 from engine.solvers.neighbours import nearest
 
+_SPARE = 2
+
 
 def hyperplane_memberships(
     problem: PairProblem, settings: Settings, delta: float, monitor: Monitor
@@ -65,18 +67,25 @@ def _find_noise(
     """Per row: why it is noise or "", q, max(q, 1) / p, and the mean distance to its neighbours."""
     everyone = np.arange(len(signs))
     count = min(wanted, len(signs) - 1)
-    found, distances = nearest(points, everyone, everyone, count, kernel, monitor.part(0, 0.8))
-    friends = (signs[found] == signs[:, None]).sum(axis=1)
+    # A few spare neighbours take the places of those that turn out to be noise, with no second search.
+    spare = min(count + _SPARE, len(signs) - 1)
+    found, distances = nearest(points, everyone, everyone, spare, kernel, monitor.part(0, 0.9))
+    friends = (signs[found[:, :count]] == signs[:, None]).sum(axis=1)
     nobody = np.zeros(len(signs), dtype=bool)
-    alone = _capped(friends == 0, nobody, signs, friends, distances.mean(axis=1))
+    alone = _capped(friends == 0, nobody, signs, friends, distances[:, :count].mean(axis=1))
     reasons = np.full(len(signs), "", dtype=object)
     reasons[alone] = f"All of its {count} nearest neighbours are in another class"
     kept = np.flatnonzero(~alone)
     fewer = min(count, len(kept) - 1)
-    again = np.flatnonzero(~alone & (alone[found].any(axis=1) | (fewer < count)))
+    is_noise = alone[found] & ~alone[:, None]
+    touched = np.flatnonzero(is_noise.any(axis=1))
+    clean_first = is_noise[touched].argsort(axis=1, kind="stable")
+    for table in (found, distances):
+        table[touched] = np.take_along_axis(table[touched], clean_first, axis=1)
+    again = np.flatnonzero(is_noise.sum(axis=1) > spare - fewer)
     found, distances = found[:, :fewer], distances[:, :fewer]
     if len(again):
-        found[again], distances[again] = nearest(points, again, kept, fewer, kernel, monitor.part(0.8, 1))
+        found[again], distances[again] = nearest(points, again, kept, fewer, kernel, monitor.part(0.9, 1))
     friends, spread = (signs[found] == signs[:, None]).sum(axis=1), distances.mean(axis=1)
     class_share = np.where(signs > 0, np.mean(signs > 0), np.mean(signs < 0))
     outvoted = _capped(
