@@ -10,11 +10,18 @@ from sklearn import metrics
 from engine import cli
 from engine.analysis.intervals import auc_interval, mean_of, proportion
 from engine.analysis.metrics import class_measures, flagged, measures, reliability
+from engine.analysis.permutation import permutation_test
+from engine.analysis.protocol import Material
 from engine.analysis.sheets.evaluations import EXPORTS, confusion_sheet
 from engine.analysis.validation import Protocol, compare
 from engine.core.curves import decided_curve, roc_of
 from engine.core.decision import Screening
+from engine.core.project import Project
 from engine.core.results import Request
+from engine.core.suspects import leave_out_suspects
+from engine.core.table import Role, TextColumn, clean_table
+from engine.files.export import clipboard_text
+from engine.files.project_file import load_project, save_project
 from tests.data import blobs, fit, write_csv
 
 
@@ -153,3 +160,31 @@ def test_the_commands_figures_follow_from_its_export(tmp_path, capsys):
     assert (plain["class_column"], plain["p_value"]) == ("class", 0.25)
     assert {"status", "spread", "tuned", "verdict_alpha", "baseline_auc", "baseline_spread"} <= plain.keys()
     assert cli.run(["evaluate", str(table), "--out", str(table)]) == 2
+
+
+@pytest.mark.parametrize("protocol", [Protocol(2, repeats=2), Protocol(by_group=True)])
+def test_a_saved_evaluation_gives_the_same_exports(tmp_path, protocol):
+    """Class c is in two groups, so that only some folds have chances."""
+    dataset, sites = blobs(60, classes=3, apart=5), np.arange(60) % 4
+    sites[dataset.labels == 2] %= 2
+    table = clean_table(dataset.cells, dataset.features, dataset.labels, dataset.classes)
+    table = replace(
+        table, texts=(TextColumn("site", np.array(list("wxyz"), dtype=object)[sites], Role.GROUP),)
+    )
+    project = Project(leave_out_suspects(table, np.arange(3)), model="fuzzy")
+    material, request = Material.of_table(project.table, None), project.basis.request
+    ours, baseline = compare(material, [request], protocol)
+    ours = replace(ours, permutation=permutation_test(material, request, Protocol(2), 2))
+    save_project(
+        tmp_path / "p.penumbra",
+        replace(project, evaluations=(ours, baseline), evaluation_basis=project.basis),
+    )
+    opened = load_project(tmp_path / "p.penumbra").evaluations
+    for make in EXPORTS.values():
+        assert clipboard_text(make(opened, ours.decision)) == clipboard_text(
+            make([ours, baseline], ours.decision)
+        )
+    if protocol.by_group:
+        assert ours.group_names == tuple(dict.fromkeys(table.texts[0].values))
+        assert "in 2 of 4 folds" in ours.findings[0].text
+        np.testing.assert_array_equal(np.isnan(ours.prediction.chance), sites < 2)

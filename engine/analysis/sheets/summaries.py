@@ -5,15 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.analysis.sheets.evaluations import figures_sheet
 from engine.core.columns import Column, Sheet, cell_text, sheet_of, stacked
 from engine.core.dataset import counted
 from engine.core.front import Front, Pin
 from engine.core.results import Result
 from engine.core.search import Search
 from engine.models.registry import model_named
-
-evaluation_sheet = figures_sheet  # until the window's exports use `evaluations.EXPORTS`
 
 
 def headline(result: Result) -> str:
@@ -42,17 +39,13 @@ def data_sheet(result: Result) -> Sheet:
 
 def settings_sheet(result: Result) -> Sheet:
     model, settings = model_named(result.fitted.model), result.settings
-    lines = [
-        (
-            each.label,
-            each.name,
-            (each.choices or {}).get(settings[each.name]) or cell_text(settings[each.name]),
-        )
-        for each in model.parameters
-        if each.name in settings
-        and each.applies(settings)
-        and not (each.for_spectra and settings[each.name] == each.default)
-    ]
+    lines = []
+    for each in model.parameters:
+        if each.name not in settings or not each.applies(settings):
+            continue
+        value = settings[each.name]
+        if not (each.for_spectra and value == each.default):
+            lines.append((each.label, each.name, (each.choices or {}).get(value) or cell_text(value)))
     return sheet_of("Settings", ("setting", "name", "value"), [("Model", "model", model.title), *lines])
 
 
