@@ -80,11 +80,6 @@ class Evaluation(Frozen):
         """Whether each line leans to its own class."""
         return self.prediction.lean == self.labels
 
-    @property
-    def metrics(self) -> dict[str, tuple[float]]:
-        """Until the self-test and the benchmark read `right`."""
-        return {"accuracy": (float(self.right.mean()),)}
-
     def verdicts(self, rule: DecisionRule | None) -> Ints:
         """Each line's class, or one past the last class where it is undecided. Without a rule, its lean."""
         if rule is None:
