@@ -60,10 +60,10 @@ def test_concentrations_get_their_log():
 
 def test_spectra_on_a_wandering_baseline_are_treated():
     random, axis, labels = np.random.default_rng(0), np.linspace(0, 1, 120), np.arange(40) % 2
-    peak = 0.2 * labels[:, None] * np.exp(-(((axis - 0.5) / 0.04) ** 2)) + np.exp(
+    peak = 0.2 * labels[:, None] * np.exp(-(((axis - 0.7) / 0.02) ** 2)) + np.exp(
         -(((axis - 0.2) / 0.05) ** 2)
     )
-    baselines = random.normal(size=(40, 6)) @ np.cos(np.outer(np.arange(6), axis) * 2.5)
+    baselines = np.cumsum(np.cumsum(random.normal(0, 0.01, peak.shape), axis=1), axis=1)
     dataset = crisp(peak + baselines + 0.005 * random.normal(size=peak.shape), labels)
     result = fit(replace(dataset, features=tuple(map(str, range(400, 520)))), "auto", confidence=0)
     assert "derivative" in result.settings["transform"]

@@ -8,11 +8,11 @@ from sklearn.svm import SVC
 
 from engine.analysis.compromise import best_compromise, first_shortlist
 from engine.analysis.front import result_at, trace_front
-from engine.analysis.screening import flagged
 from engine.analysis.tuning import validate_front
 from engine.core.front import Pin
 from engine.core.monitor import Monitor
 from engine.core.results import Request
+from engine.models.deciding import screening_of
 from engine.models.pairwise import Training
 from tests.data import blobs, crisp, fit, public
 
@@ -44,8 +44,8 @@ def test_screening_degrees_and_counts(screening, shared):
     assert published.row[apart > 0.045].tolist() == [19]
     assert result.prediction.degree[18] == pytest.approx(0.339, abs=1e-3)
     assert (pair.scores.mode > 0).sum() == 20
-    assert flagged(pair.rule, pair.scores.mode, result.settings).sum() == 14
-    assert flagged(pair.rule, pair.scores.mode, {"screening": "cautious"}).sum() == 20
+    assert pair.rule.flagged(pair.scores.mode, result.decision.screening).sum() == 14
+    assert pair.rule.flagged(pair.scores.mode, screening_of({"screening": "cautious"})).sum() == 20
 
 
 CASES = {
