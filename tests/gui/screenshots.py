@@ -4,6 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
+from PySide6.QtGui import QCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
@@ -13,10 +14,10 @@ from resources import MANUAL
 from tests.gui.driver import User
 
 
-def lab_file(path):
+def lab_file(path, rows):
     table = EXAMPLES[1].make()
     lines = ["Biopsies, March", "", "Sample;Radius (µm);Radius SE (µm);Texture;Texture SE;Diagnosis"]
-    for row in range(15, 75):
+    for row in rows:
         numbers = [
             part
             for each in table.numbers[:2]
@@ -40,7 +41,8 @@ def main(folder):
     app = QApplication([])
     prepare(app)
     user = User(setattr)
-    user.window.resize(1280, 680)
+    user.window.resize(1366, 720)
+    QCursor.setPos(0, 2000)  # or what lies under it is drawn lit
 
     def shoot(name, widget=user.window):
         QTest.qWait(300)
@@ -49,22 +51,34 @@ def main(folder):
 
     shoot("start")
     user.click("The paper's 24 flowers")
-    shoot("overview")
-    user.tab("Swarm")
-    user.find("Iteration").setValue(25)
+    user.find("Iteration").setValue(12)
     shoot("swarm")
-    user.menu("File > Examples > Tumours")
-    shoot("decision")
-    user.tab("Evaluate")
-    user.click("Compare all")
-    shoot("evaluate")
-    user.menu("File > Examples > Find")
-    shoot("suspects")
+    user.menu("File > Examples > Oils")
+    user.tab("Explore")
+    user.click("Spectra")
+    shoot("spectra")
     user.menu("File > Examples > Screening")
     user.tab("Screening")
     shoot("pareto")
-    user.menu("File > Open…", lab_file(folder / "biopsies.csv"))
+    user.menu("File > Examples > Tumours")
+    shoot("overview")
+    user.tab("Memberships")
+    user.click("Only the undecided")
+    user.click_cell("Verdicts", list(user.find("Verdicts").sheet["warning"]).index("too uncertain"), 0)
+    shoot("verdicts")
+    user.tab("Evaluate")
+    user.click("Evaluate")
+    shoot("evaluate")
+    user.menu("File > Open…", lab_file(folder / "biopsies.csv", range(15, 215)))
     shoot("import", user.window.findChild(QDialog))
+    user.click("Open")
+    user.click("Run")
+    user.tab("Classify")
+    new = lab_file(folder / "new.csv", range(300, 312))
+    new.write_text(new.read_text("utf-8") + "\n0312;13,10;0,31;192,00;1,10;benign", "utf-8")
+    user.click("Classify a file…", new)
+    user.click_cell("Predictions", 12, 0)
+    shoot("classify")
     user.close()
 
 
