@@ -12,7 +12,6 @@ class Look(Enum):
     TITLE = auto()
     HEADING = auto()
     QUIET = auto()
-    PARAGRAPH = auto()
     PERCENT = auto()
     DECIMAL = auto()
     WARNING = auto()

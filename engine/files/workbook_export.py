@@ -15,7 +15,6 @@ _LOOKS: dict[Look, dict[str, object]] = {
     Look.TITLE: {"bold": True, "font_size": 12},
     Look.HEADING: {"bold": True, "bg_color": "#eef1f7", "text_wrap": True, "align": "center"},
     Look.QUIET: {"font_color": "#5b6478"},
-    Look.PARAGRAPH: {"text_wrap": True, "valign": "top"},
     Look.PERCENT: {"num_format": "0.0%"},
     Look.DECIMAL: {"num_format": "0.0000"},
     Look.WARNING: {"font_color": "#b3261e", "indent": 1},

@@ -23,6 +23,7 @@ from engine.core.voting import PairRule
 from engine.core.workbook import LONGEST_FORMULA, Formula
 from engine.files.workbook_export import write_workbook
 from engine.models.training import train
+from engine.preparation.registry import CELL_STEPS, ROW_STEPS
 from tests.data import blobs, fit
 
 FIRST_ROW, FIRST_INPUT, SAMPLES = 5, 7, 30
@@ -75,6 +76,7 @@ CASES = {
     "no chances": (blobs(60, 3, 3), {"confidence": 0}, {}),
     "noise": (blobs(40, 3, apart=1e-3, seed=3), {}, {}),
     "log-ratios": (skewed(3), {"transform": "logratio"}, {}),
+    "decorrelated": (skewed(3), {"transform": "log", "decorrelate": "on"}, {}),
     "robust": (with_wild_value(), {"scale": "robust"}, {}),
     "spread": (skewed(2, width=0.2), {"transform": "log", "spread": "on"}, {}),
     "snv": (spectra(), {"transform": "snv"}, {}),
@@ -279,3 +281,8 @@ def test_equations_come_with_their_terms_and_costs(models):
     assert "*snv(2000.0) " in equation(models["snv"], 0)
     wide = fit(blobs(width=0.3), "fuzzy", estimate="all").fitted
     assert "wider than the training median" in hyperplane_sheet(wide)["equation"][-1]
+
+
+def test_every_preparation_step_is_tried(models):
+    tried = {step.stored().kind for classifier in models.values() for step in classifier.recipe.steps}
+    assert tried == {preparation.kind for preparation in (*CELL_STEPS, *ROW_STEPS)}

@@ -1,11 +1,14 @@
 """The calculator's page of explanations, with what it leaves to the app."""
 
+from textwrap import wrap
+
 from engine import VERSION
 from engine.analysis.sheets.boundary import costs_text, estimates_text
 from engine.core.classifier import Classifier
 from engine.core.dataset import counted
 from engine.core.workbook import Cell, Look, Page, Styled
 
+_LINE, _MOST_LINES = 110, 12
 _TYPING = (
     "Type or paste raw values, in the units of the training table. Rows 2 and 3 show its range. Do not cut and "
     "paste the yellow cells, as the formulas would follow them.",
@@ -29,7 +32,7 @@ def about_page(classifier: Classifier) -> Page:
         left.append("Screening. No sample is flagged here.")
     parts = {
         "Calculator": [
-            f"Written by Penumbra {VERSION}. It tells {classes} classes of “{classifier.class_column}” from {features}."
+            f"Written by Penumbra {VERSION}. It sorts samples into the {classes} classes of “{classifier.class_column}”, by {features}."
         ],
         "What to type": _TYPING,
         "What it gives": _answers(classifier),
@@ -44,7 +47,11 @@ def about_page(classifier: Classifier) -> Page:
     lines: list[list[Cell]] = []
     for title, paragraphs in parts.items():
         lines.append([Styled(title, Look.TITLE)])
-        lines.extend([Styled(text, Look.PARAGRAPH)] for text in paragraphs)
+        # Broken here, since not every spreadsheet makes a row tall enough for wrapped text.
+        for text in paragraphs:
+            lines.extend(
+                [line] for line in wrap(text, _LINE, subsequent_indent="    ", max_lines=_MOST_LINES)
+            )
         lines.append([])
     return Page("About", lines, widths=(120,))
 

@@ -7,6 +7,7 @@ classes than a sheet has columns. No formula holds any of the user's text.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from textwrap import shorten
 
 from engine.core.monitor import Monitor
 from engine.core.workbook import Cell, Formula, Look, Page, Styled, letters
@@ -19,6 +20,7 @@ COMPLETE = f"{WORKING}!{COLUMN}2"
 """1 where all of a sample's inputs can be used."""
 _MOST_FORMULAS = 15_000
 _MOST_SAMPLES = 50
+_LONGEST_TITLE = 1000
 
 
 def span(cells: Sequence[str]) -> str:
@@ -114,7 +116,12 @@ class Draft:
             working.append([label, *(for_sample(formula, sample, WORKING) for sample in samples)])
         pages = [Page(WORKING, working, widths=(56,), frozen=(1, 1))]
         for stage in self._stages:
-            lines: list[Sequence[Cell]] = [[stage.description], [], [], headings(stage.terms)]
+            lines: list[Sequence[Cell]] = [
+                [shorten(stage.description, _LONGEST_TITLE)],
+                [],
+                [],
+                headings(stage.terms),
+            ]
             for sample in samples:
                 monitor.check()
                 lines.append([for_sample(formula, sample, stage.name) for formula in stage.formulas])

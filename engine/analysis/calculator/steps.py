@@ -8,6 +8,7 @@ from engine.core.errors import InputError
 from engine.core.recipe import Recipe, Step, Terms
 from engine.preparation.categories import Categories
 from engine.preparation.compositions import LogRatios
+from engine.preparation.correlations import Decorrelation
 from engine.preparation.spectra import Spectrum
 from engine.preparation.spread import Spread
 
@@ -25,6 +26,8 @@ def add_steps(draft: Draft, recipe: Recipe, inputs: Inputs) -> list[str]:
                 formulas = _log_ratios(draft, step, cells, given)
             case Spectrum():
                 formulas = _spectrum(draft, step, cells, given)
+            case Decorrelation():
+                formulas = _mixed(draft, step, cells, given)
             case _:
                 formulas = _own_formulas(step, cells)
         terms = step.terms(given)
@@ -112,3 +115,9 @@ def _spectrum(draft: Draft, step: Spectrum, cells: list[str], given: Terms) -> l
     for column, formula in zip(columns, treated, strict=True):
         formulas[column] = formula
     return formulas
+
+
+def _mixed(draft: Draft, step: Decorrelation, cells: list[str], given: Terms) -> list[str]:
+    lines = [[name, *own] for name, own in zip(step.terms(given).names, step.mixture.T.tolist(), strict=True)]
+    page = draft.add_constants("Mixture", ["term", *given.names], lines)
+    return [f"SUMPRODUCT({span(cells)},{page.across(line, 1, len(cells))})" for line in range(len(lines))]

@@ -59,7 +59,14 @@ def _add_scores(
         monitor.check()
         plane, pair = rule.boundary, (classifier.classes[rule.positive], classifier.classes[rule.negative])
         assert isinstance(plane, Plane)
-        lines.append([*pair, float(plane.w @ scaling.apply(centre) + plane.b), shift, *(plane.w * scaling.factor).tolist()])
+        lines.append(
+            [
+                *pair,
+                float(plane.w @ scaling.apply(centre) + plane.b),
+                shift,
+                *(plane.w * scaling.factor).tolist(),
+            ]
+        )
         titles.append(" vs ".join(pair))
     page = draft.add_constants("Planes", [*_PLANE_HEADINGS, *classifier.recipe.terms.names], lines)
     first, count = len(_PLANE_HEADINGS), len(terms)

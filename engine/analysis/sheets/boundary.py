@@ -74,12 +74,16 @@ def estimates_wide_cells(classifier: Classifier) -> bool:
     return bool(np.isfinite(classifier.recipe.estimator.estimate_above).any())
 
 
+def estimated_cells(classifier: Classifier) -> str:
+    if not estimates_wide_cells(classifier):
+        return "a blank"
+    usual = "the training median" if classifier.settings.get("estimate") == "all" else "any in training"
+    return f"a blank, or a value whose error bar is wider than {usual}"
+
+
 def estimates_text(classifier: Classifier) -> str:
     """When the app's score is not that of the values as they were measured."""
-    cells = "a blank"
-    if estimates_wide_cells(classifier):
-        usual = "the training median" if classifier.settings.get("estimate") == "all" else "any in training"
-        cells += f", and of a value whose error bar is wider than {usual}"
+    cells = estimated_cells(classifier)
     return f"Penumbra scores a best estimate in place of {cells}. Its score for such a sample differs."
 
 
