@@ -13,7 +13,8 @@ class Origin:
     """The file that a table was read from. `name` has no folder, and is empty for pasted text.
 
     `sha256` and `size` are of its bytes. `options` holds each reading option as it was settled, such
-    as `decimal`. `roles` holds each of the file's columns with its role, as `--role` takes it.
+    as `decimal`. `roles` holds each of the file's columns with its role, as `--role` takes it, and
+    `chosen_roles` those that the user gave. `words` holds what the user said that words in cells mean.
     Of a project of format 1, only the name is known.
     """
 
@@ -22,6 +23,8 @@ class Origin:
     size: int = 0
     options: Mapping[str, str] = field(default_factory=dict)
     roles: Mapping[str, str] = field(default_factory=dict)
+    chosen_roles: Mapping[str, str] = field(default_factory=dict)
+    words: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -3,41 +3,38 @@
 import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 from engine.core.audit import Origin
 from engine.core.errors import InputError
 from engine.core.monitor import SILENT, Monitor
-from engine.core.sources import Part
-from engine.core.table import Role
 from engine.files.disk import cannot_open
-from engine.files.reading.options import Use
 from engine.files.reading.tables import Reading
 
 
 def origin_of(source: Path | str, reading: Reading, monitor: Monitor = SILENT) -> Origin:
     """`source` is the file, or the pasted text, that gave this reading."""
-    settled = {each.name: getattr(reading.grid.options, each.name) for each in fields(reading.grid.options)}
-    options = {name: str(value) for name, value in settled.items() if isinstance(value, str | int | float)}
-    roles = {column: _role_text(column, use) for column, use in reading.uses.items()}
+    given = reading.grid.options
+    settled = {each.name: getattr(given, each.name) for each in fields(given)}
+    how = Origin(
+        "",
+        options={name: str(value) for name, value in settled.items() if isinstance(value, str | int | float)},
+        roles={column: use.written(column) for column, use in reading.uses.items()},
+        chosen_roles={column: use.written(column) for column, use in given.uses.items()},
+        words={word: meaning.value for word, meaning in given.words.items()},
+    )
     if isinstance(source, str):
         data = source.encode(errors="replace")
-        return Origin("", hashlib.sha256(data).hexdigest(), len(data), options, roles)
+        return replace(how, sha256=hashlib.sha256(data).hexdigest(), size=len(data))
     try:
-        return Origin(source.name, _checksum(source, monitor), source.stat().st_size, options, roles)
+        return replace(how, name=source.name, sha256=checksum(source, monitor), size=source.stat().st_size)
     except OSError as error:
         raise cannot_open(source, error) from error
 
 
-def _role_text(column: str, use: Use) -> str:
-    is_whole = use.part in (None, Part.VALUE) and use.feature in ("", column)
-    if use.role is Role.FEATURE and use.part is not None and not is_whole:
-        return f"{use.part}:{use.feature}"
-    return use.role.value
-
-
-def _checksum(path: Path, monitor: Monitor) -> str:
+def checksum(path: Path, monitor: Monitor = SILENT) -> str:
+    """The file's SHA-256, in hexadecimal."""
     digest = hashlib.sha256()
     with path.open("rb") as file:
         while block := file.read(2**22):
@@ -72,5 +69,5 @@ def _is_origin(target: Path, origin: Origin, monitor: Monitor) -> bool:
     if target.name.casefold() == origin.name.casefold():
         return True
     with suppress(OSError):
-        return target.stat().st_size == origin.size and _checksum(target, monitor) == origin.sha256
+        return target.stat().st_size == origin.size and checksum(target, monitor) == origin.sha256
     return False

@@ -17,15 +17,30 @@ class OriginRecord(Record, kw_only=True):
     bytes: Count = 0
     options: dict[str, str] = msgspec.field(default_factory=dict)
     roles: dict[str, str] = msgspec.field(default_factory=dict)
+    chosen_roles: dict[str, str] = msgspec.field(default_factory=dict)
+    words: dict[str, str] = msgspec.field(default_factory=dict)
 
     @classmethod
     def of(cls, origin: Origin) -> "OriginRecord":
-        options, roles = dict(origin.options), dict(origin.roles)
-        return cls(name=origin.name, sha256=origin.sha256, bytes=origin.size, options=options, roles=roles)
+        return cls(
+            name=origin.name,
+            sha256=origin.sha256,
+            bytes=origin.size,
+            options=dict(origin.options),
+            roles=dict(origin.roles),
+            chosen_roles=dict(origin.chosen_roles),
+            words=dict(origin.words),
+        )
 
     def value(self) -> Origin:
         return Origin(
-            name=self.name, sha256=self.sha256, size=self.bytes, options=self.options, roles=self.roles
+            name=self.name,
+            sha256=self.sha256,
+            size=self.bytes,
+            options=self.options,
+            roles=self.roles,
+            chosen_roles=self.chosen_roles,
+            words=self.words,
         )
 
 
