@@ -148,9 +148,11 @@ class Cloud(PixelItem):
             x, y = points.x[own], points.y[own]
             if points.triangles:
                 height = float(np.clip(self.area.height() / (len(rows) + 1) * 2, 7, 20))
-                self._paint_triangles(
-                    painter, x, y.mode, height, theme.faded(colour, 0.3 * max(density, 0.6))
-                )
+                # Wide triangles lie many deep, and must not add up to solid ink that hides the marks.
+                widths = np.minimum(self.across(x.high) - self.across(x.low), self.area.width())
+                depth = len(rows) * widths.mean() * height / max(self.area.width() * self.area.height(), 1)
+                opacity = np.clip(0.2 / max(depth, 1e-9), 0.02, 0.3 * max(density, 0.6))
+                self._paint_triangles(painter, x, y.mode, height, theme.faded(colour, float(opacity)))
             elif points.bars:
                 self._paint_bars(painter, x, y, theme.faded(colour, 0.55 * max(density, 0.5)))
             else:

@@ -163,8 +163,8 @@ class DecisionPlot(SamplePlot):
             if (
                 (marks.reasons == Reason.TOO_CLOSE) & ((scores < edges.min()) | (scores > edges.max()))
             ).any():
-                third = ", or to a third class" if len(view.result.pairs) > 1 else ""
-                hints.append(f"Outside the band: too close when held out{third}.")
+                third = ", or near a third class" if len(view.result.pairs) > 1 else ""
+                hints.append(f"Hollow outside the band: unsure in cross-validation{third}.")
         return hints
 
     def _trace(self) -> None:

@@ -32,6 +32,10 @@ class _SheetModel(RowsModel):
     def text(self, index: Index) -> str:
         return cell_text(self.sheet.columns[index.column()].values[self.order[index.row()]])
 
+    def is_alert(self, index: Index) -> bool:
+        marked = self.sheet.alerts.get(self.sheet.columns[index.column()].name)
+        return marked is not None and bool(marked[self.order[index.row()]])
+
     def alignment(self, column: int) -> Qt.AlignmentFlag:
         return _LEFT if self.sheet.columns[column].values.dtype.kind in "Ob" else _RIGHT
 
@@ -66,7 +70,7 @@ class _Cells(QStyledItemDelegate):
         ):
             painter.fillRect(option.rect, QColor(colours.tint))
         area, text = option.rect.adjusted(6, 0, -6, 0), model.text(index)
-        painter.setPen(QColor(colours.warning if text == "undecided" else colours.text))
+        painter.setPen(QColor(colours.warning if model.is_alert(index) else colours.text))
         text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
         painter.drawText(area, model.alignment(index.column()) | Qt.TextFlag.TextSingleLine, text)
 

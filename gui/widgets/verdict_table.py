@@ -141,7 +141,8 @@ def _for_screen(sheet: Sheet, lean: str) -> Sheet:
     if not _has_screening(sheet):
         columns.pop("flagged", None)
     last = [columns.pop(name) for name in ("given class", "readings", "advice") if name in columns]
-    alerts = {"verdict": sheet["decided"] != YES, warnings.name: warnings.values != ""}
+    unusual = (warnings.values != sheet["reason"]) | (sheet["reason"] == Reason.UNLIKE.text)
+    alerts = {"verdict": sheet["decided"] != YES, warnings.name: unusual}
     return Sheet(sheet.title, (*first, *last, *columns.values()), sheet.keys, alerts)
 
 

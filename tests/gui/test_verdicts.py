@@ -85,6 +85,9 @@ def test_a_class_named_undecided_corrupts_no_count(trained):
     assert 0 < named != np.count_nonzero(~decided)
     assert f"{named} “undecided”" in trained.texts()
     assert f"{np.count_nonzero(~decided)} undecided (" in trained.texts()
+    lines = trained.find("Verdicts").rows
+    place = lines.headings.index("verdict")
+    assert [lines.is_alert(lines.index(line, place)) for line in range(200)] == (~decided).tolist()
     trained.click("Only the undecided")
     assert trained.find("Verdicts").sheet.keys.tolist() == np.flatnonzero(~decided).tolist()
 
