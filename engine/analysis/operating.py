@@ -90,7 +90,7 @@ class _Record:
         sums = np.array([total(weights) for weights in weightings])
         squares = np.array([total(weights**2) for weights in weightings])
         self._shares = np.array([total(weights * wrong) for weights in weightings]) / np.maximum(sums, 1e-300)
-        self._counts = sums**2 / np.maximum(squares, 1e-300) / design_effect(wrong, _families(result))
+        self._counts = sums**2 / np.maximum(squares, 1e-300) / design_effect(wrong, held_out_families(result))
 
     def bounds(self, growth: float = 1.0) -> Floats:
         """As they would be on `growth` times as many samples, with the same shares wrong."""
@@ -139,7 +139,7 @@ def screening_rates(result: Result) -> Rates | None:
         return None
     rule = result.fitted.rules[0]
     flags = rule.flagged(held.scores[:, rule.positive] + result.fitted.shifts[0], screening)
-    return rates_of(flags, held.labels == rule.positive, _families(result))
+    return rates_of(flags, held.labels == rule.positive, held_out_families(result))
 
 
 def _checked(share: float, name: str) -> float:
@@ -183,11 +183,13 @@ def _point(result: Result, roc: Roc, place: int) -> OperatingPoint:
     costs = {result.dataset.classes[dearer]: min(cost, MOST_COST)}
     moved = replace(result.fitted, decision=replace(result.decision, costs=costs))
     lean = held.lean if moved.costs is None else moved.costed_lean(held.scores)
-    return OperatingPoint(costs, rates_of(lean == positive, held.labels == positive, _families(result)))
+    return OperatingPoint(
+        costs, rates_of(lean == positive, held.labels == positive, held_out_families(result))
+    )
 
 
-def _families(result: Result) -> Ints:
-    """Of the held-out samples."""
+def held_out_families(result: Result) -> Ints:
+    """A code for each held-out sample, the same for those that are not independent."""
     assert result.held_out is not None
     return _row_families(result.dataset)[result.samples.first_rows[result.held_out.samples]]
 
