@@ -101,7 +101,7 @@ def _spectrum(draft: Draft, step: Spectrum, cells: list[str], given: Terms) -> l
     if step.order < 0:
         treated = [normalised(point) for point in points]
     else:
-        neighbours, weights = step._filter
+        neighbours, weights = step.filter
         page = draft.add_constants(
             "Filter",
             ["point", *(f"weight {place + 1}" for place in range(step.window))],
