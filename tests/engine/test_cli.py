@@ -326,4 +326,6 @@ def test_people_get_text(capsys):
         ("evaluate", "Wrong if decided"),
     ):
         assert cli.run([command, str(IRIS)]) == 0
-        assert words in capsys.readouterr().out
+        text = capsys.readouterr().out
+        assert words in text
+        assert "“class”" in text

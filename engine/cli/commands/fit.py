@@ -34,10 +34,10 @@ def run(arguments: Namespace, monitor: Monitor) -> Answer:
     request, folder = request_of(arguments, arguments.model), arguments.out
     if folder:
         require_not_an_input(arguments, *(folder / name for name in _FILES))
-    dataset, notes = dataset_of(arguments)
+    dataset, notes = dataset_of(arguments, monitor.part(0, 0.1))
     training_share = 0.8 if folder else 1.0
     result = train(
-        dataset, with_costs_of(arguments, request, dataset.classes), monitor.part(0, training_share)
+        dataset, with_costs_of(arguments, request, dataset.classes), monitor.part(0.1, training_share)
     )
     lines = [] if arguments.json else _lines(result, notes)
     if folder and result.status is Status.OK:
@@ -48,11 +48,7 @@ def run(arguments: Namespace, monitor: Monitor) -> Answer:
 
 def _lines(result: Result, notes: list[str]) -> list[str]:
     dataset, classifier = result.dataset, result.classifier
-    lines = [
-        f"Status: {result.status} ({result.seconds:.3f} s)",
-        f"Class column “{dataset.class_column}”, from {counted(len(dataset.features), 'feature')}.",
-        *notes,
-    ]
+    lines = [f"Status: {result.status} ({result.seconds:.3f} s)", *notes]
     if result.choice:
         chosen = result.choice.chosen
         lines += [result.choice.summary, f"  To repeat it: {options_text(chosen.model, chosen.settings)}"]

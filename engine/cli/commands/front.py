@@ -18,11 +18,11 @@ def run(arguments: Namespace, monitor: Monitor) -> Answer:
     request = request_of(arguments, FRONT_MODEL.name)
     if arguments.out:
         require_not_an_input(arguments, arguments.out)
-    dataset, notes = dataset_of(arguments)
+    dataset, notes = dataset_of(arguments, monitor.part(0, 0.1))
     load_code(request)
-    training = prepare(dataset, request, monitor.part(0, 0.1))
+    training = prepare(dataset, request, monitor.part(0.1, 0.2))
     pair = pair_of(arguments, training.dataset.classes, training.pairs)
-    traced = trace_front(training, pair, tuple(arguments.range), monitor.part(0.1, 1))
+    traced = trace_front(training, pair, tuple(arguments.range), monitor.part(0.2, 1))
     names = [training.dataset.classes[code] for code in training.pairs[pair]]
     points = [
         {
@@ -48,7 +48,7 @@ def run(arguments: Namespace, monitor: Monitor) -> Answer:
         "notes": notes,
     }
     summary = (
-        f"“{names[0]}” against “{names[1]}” in the class column “{dataset.class_column}”: "
+        f"“{names[0]}” against “{names[1]}”: "
         f"{counted(len(points), 'point')}, within {traced.gap:.3%} of the optimum at every weight."
     )
     return answer, [*notes, summary, *table_lines(front_sheet(traced))]
