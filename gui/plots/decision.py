@@ -8,10 +8,9 @@ from PySide6.QtCore import QTimer
 
 from engine.core.monitor import SILENT, Monitor
 from engine.core.prediction import Reason
-from engine.core.results import Result
 from gui.plots.cloud import MOST_MARKERS
 from gui.plots.contours import Areas, Lines, stroke_entry
-from gui.plots.decision_marks import Look, Marks, View, has_chances, log_odds, marks_of, usual_view
+from gui.plots.decision_marks import Look, Marks, View, has_chances, log_odds, marks_of
 from gui.plots.decision_shapes import (
     Shapes,
     Stroke,
@@ -28,10 +27,6 @@ from gui.plots.samples import SamplePlot
 Background = Callable[[Callable[[Monitor], Shapes], Callable[[Shapes], None]], None]
 _CHANCE_TICKS = (0.001, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 0.999)
 _REASON_SHAPES = {Reason.TOO_CLOSE: 0, Reason.TOO_UNCERTAIN: WHISKERS, Reason.UNLIKE: FRAME}
-
-
-def usual_axes(result: Result, pair: int) -> Look:
-    return usual_view(result, pair).look
 
 
 class DecisionPlot(SamplePlot):

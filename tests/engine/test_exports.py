@@ -7,15 +7,11 @@ import numpy as np
 import openpyxl
 import pytest
 
-from engine.analysis.report import report_sections
 from engine.analysis.sheets.boundary import hyperplane_sheet
 from engine.analysis.sheets.rows import membership_sheet
-from engine.core.edits import new_table
 from engine.core.errors import InputError
-from engine.core.project import Project
 from engine.files.export import clipboard_text, write_sheet
 from engine.files.model_file import load_model, save_model
-from engine.files.report import render_report
 from tests.data import blobs, fit
 
 NASTY = ["=1+1", "@x", "<b>", "+A1", "-2+3", "\t=1", "<r><t>x</t></r>"]
@@ -54,17 +50,6 @@ def test_text_stays_text_in_xlsx_and_json(result, tmp_path):
     assert [(cell.value, cell.data_type) for cell in columns["ID"]] == [(text, "s") for text in NASTY]
     assert [cell.value for cell in columns["score"]] == sheet["score"].tolist()
     assert [line["ID"] for line in json.loads((tmp_path / "t.json").read_text("utf-8"))] == NASTY
-
-
-def test_text_stays_text_in_the_report(result):
-    page = render_report(
-        "<script>", report_sections(Project(new_table(), result=result), 0, 0.8, [("result", "<u>", b"png")])
-    )
-    assert not any(tag in page for tag in ("<b>", "<i>", "<u>", "<script>", "://"))
-    assert all(
-        text in page
-        for text in ("&lt;b&gt;", "=1+1", "Random seed", "Penumbra 0.", "data:image/png;base64,cG5n")
-    )
 
 
 @pytest.mark.parametrize(

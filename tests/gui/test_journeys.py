@@ -32,12 +32,13 @@ def test_example_edit_run_export(user, tmp_path, example):
     user.click("In the model")
     user.click("Export table…", tmp_path / "m.csv")
     user.click("Export hyperplane…", tmp_path / "h.xlsx")
-    user.menu("Export > Report", tmp_path / "r.html")
+    user.menu("Export > Report")
+    user.click("Export…", tmp_path / "r.html")
     first = pd.read_csv(tmp_path / "m.csv").iloc[0]
     assert first["score low"] < first.score == pytest.approx(user.result.pairs[0].scores.mode[0])
     assert first.score != pytest.approx(before)
     assert "(intercept)" in set(pd.read_excel(tmp_path / "h.xlsx", engine="openpyxl").term)
-    assert "data:image/png" in (tmp_path / "r.html").read_text("utf-8")
+    assert "data:image/svg" in (tmp_path / "r.html").read_text("utf-8")
 
 
 def test_the_paper_example_shows_the_reference_plane_and_undo_makes_it_current_again(paper):
@@ -186,7 +187,8 @@ def test_new_samples_follow_the_model_from_any_tab_and_are_saved(user, tmp_path)
     user.menu("Export > Predictions", tmp_path / "p.csv")
     assert pd.read_csv(tmp_path / "p.csv")[["ID", "flagged"]].to_numpy().tolist() == [["X1", "no"]]
     user.type_cell(0, 2, "1")
-    user.menu("Export > Report", tmp_path / "r.html")
+    user.menu("Export > Report")
+    user.click("Export…", tmp_path / "r.html")
     assert all(
         text in (tmp_path / "r.html").read_text("utf-8") for text in ("X1", "The data has changed since")
     )

@@ -10,6 +10,7 @@ from engine.analysis.metrics import class_measures, measures, spreads
 from engine.analysis.permutation import permutation_test
 from engine.analysis.protocol import Material, Protocol
 from engine.analysis.sheets import evaluations as sheets
+from engine.analysis.sheets.false_results import false_results_sheet
 from engine.analysis.validation import compare
 from engine.cli.answers import Answer, finding_lines, table_lines
 from engine.cli.inputs import missing_of, read_options, require_not_an_input, table_of
@@ -93,7 +94,11 @@ def _with_intervals(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
 
 def _lines(evaluations: Sequence[Evaluation]) -> list[str]:
     ours, rule = evaluations[0], evaluations[0].decision
-    tables = [sheets.measures_sheet(evaluations, rule), sheets.class_sheet(ours, rule)]
+    tables = [
+        sheets.measures_sheet(evaluations, rule),
+        sheets.class_sheet(ours, rule),
+        false_results_sheet(ours, rule),
+    ]
     if ours.method is Method.GROUPS:
         tables.append(sheets.group_sheet(evaluations))
     lines = [f"{sheets.method_of(ours)} Verdicts need a confidence of {100 * rule.confidence:g}%."]
