@@ -7,9 +7,10 @@ from typing import Any
 from engine.analysis.calculator import calculator, has_calculator
 from engine.analysis.importance.ranking import importance_sheet
 from engine.analysis.sheets.boundary import equation, hyperplane_sheet
+from engine.analysis.sheets.false_results import false_results_sheet, false_results_text, own_validation
 from engine.analysis.sheets.rows import membership_sheet
 from engine.analysis.sheets.summaries import headline
-from engine.cli.answers import LISTED, Answer, finding_lines, options_text
+from engine.cli.answers import LISTED, Answer, finding_lines, options_text, table_lines
 from engine.cli.inputs import dataset_of, require_not_an_input
 from engine.cli.requests import request_of, with_costs_of
 from engine.core.choice import Choice
@@ -55,7 +56,11 @@ def _lines(result: Result, notes: list[str]) -> list[str]:
     lines += finding_lines(result.findings, dataset.numbers)
     if classifier is None:
         return lines
-    lines += [headline(result), *classifier.recipe.descriptions()]
+    lines.append(headline(result))
+    if (held_out := own_validation(result)) is not None:
+        lines.append(false_results_text(held_out, result.decision))
+        lines += table_lines(false_results_sheet(held_out, result.decision))
+    lines += classifier.recipe.descriptions()
     for pair, fit in enumerate(result.pairs[:LISTED]):
         sides = f"Positive “{dataset.classes[fit.positive]}”, negative “{dataset.classes[fit.negative]}”"
         lines.append(f"{sides}: {equation(classifier, pair, typeset=True)}")

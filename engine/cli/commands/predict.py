@@ -26,11 +26,11 @@ def run(arguments: Namespace, monitor: Monitor) -> Answer:
         pairs_of(arguments.set, "--set"),
         pairs_of(arguments.cost, "--cost"),
     )
-    reading = read_samples(arguments.file, classifier, read_options(arguments))
+    reading = read_samples(arguments.file, classifier, read_options(arguments), monitor.part(0.1, 0.2))
     table = with_tolerances(reading.table, arguments)
     pairs = [(rule.positive, rule.negative) for rule in classifier.rules]
     pair = pair_of(arguments, classifier.classes, pairs)
-    sheet = prediction_sheet(classifier, table, missing_of(arguments), pair, monitor.part(0.1, 0.8))
+    sheet = prediction_sheet(classifier, table, missing_of(arguments), pair, monitor.part(0.2, 0.8))
     lines = list(reading.notes)
     if arguments.out:
         write_sheet(arguments.out, sheet, monitor.part(0.8, 1))
