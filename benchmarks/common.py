@@ -104,9 +104,10 @@ def plain_fit(dataset: Dataset, **settings: Any) -> Result:
 
 
 def timed(work: Callable[..., T], *arguments: Any, **options: Any) -> tuple[float, T]:
-    """The best of up to 25 runs, stopping once half a second has gone."""
+    """The best of up to 25 runs, stopping once 0.4 s have gone. The first run may load code, so it is
+    the only one just if it takes over 2 s."""
     times: list[float] = []
-    while len(times) < 25 and sum(times) < 0.5:
+    while len(times) < 25 and sum(times) < (0.4 if len(times) > 1 else 2):
         start = time.perf_counter()
         value = work(*arguments, **options)
         times.append(time.perf_counter() - start)

@@ -12,6 +12,7 @@ SECTIONS = {
     "jobs": ("search", "chances", "small"),
     "linear": ("linear", "robust", "swarm", "scaling"),
     "kernels": ("rbf", "prediction", "full"),
+    "limits": ("stop", "memory"),
     "paths": ("front", "tuning"),
     "interfaces": ("reading", "commands", "start"),
     "window": ("window",),

@@ -29,7 +29,7 @@ from engine.solvers.wide import is_wide
 
 # Work is estimated in nanoseconds of one core, for a typical problem. The worst take ten times as long.
 _LONGEST_CALL = 5e6
-_WORTH_THREADS = 4e5
+_WORTH_THREADS = 1e6
 _FEW_ROWS = 160  # their whole matrix costs less than preparing to compute it in parts
 _TINY, _MODERATE_COST = 110, 20.0
 _NO_ROWS = np.arange(0)
