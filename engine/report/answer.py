@@ -7,6 +7,7 @@ from engine.analysis.operating import screening_rates
 from engine.analysis.sheets import evaluations as sheets
 from engine.analysis.sheets.boundary import costs_text
 from engine.analysis.sheets.false_results import RATES_NOTE, false_results_sheet, false_results_text
+from engine.analysis.sheets.summaries import headline
 from engine.analysis.sheets.verdicts import BELIEF_CAVEAT, DEGREE_CAVEAT, NEW_LEAN, OUTSIDE, YES
 from engine.core.classifier import Classifier
 from engine.core.columns import Sheet
@@ -14,7 +15,6 @@ from engine.core.dataset import counted
 from engine.core.evaluation import Method
 from engine.core.findings import Status
 from engine.core.report import Block, Paragraph, Tone, facts, listings, paragraphs
-from engine.core.results import Result
 from engine.report.data import overview
 from engine.report.subject import Subject, Topic
 
@@ -36,6 +36,7 @@ def summary(subject: Subject) -> list[Block]:
     answers = [] if subject.predictions is None else [_new_samples_text(subject.predictions)]
     warnings = [finding.text for finding in result.findings if finding.warning]
     if held_out is None:
+        answers.append(headline(result))
         warnings.insert(0, _UNTESTED)
     else:
         answers.append(false_results_text(held_out, result.decision))
@@ -74,9 +75,9 @@ def _new_samples_text(predictions: Sheet) -> str:
 
 def decision_rule(subject: Subject) -> list[Block]:
     result, held_out = subject.result, subject.held_out
-    blocks = paragraphs(_lean_text(result.fitted), _verdict_text(result.fitted), _screening_text(result))
+    blocks = paragraphs(_lean_text(result.fitted), _verdict_text(result.fitted), _screening_text(subject))
     if held_out is None:
-        return [*blocks, Paragraph(_UNTESTED, Tone.WARNING)]
+        return blocks
     blocks += listings(false_results_sheet(held_out, result.decision), most=len(held_out.classes))
     blocks += paragraphs(RATES_NOTE, tone=Tone.QUIET)
     if len(held_out.classes) <= _MOST_CLASSES_CROSSED:
@@ -110,8 +111,8 @@ def _verdict_text(classifier: Classifier) -> str:
     )
 
 
-def _screening_text(result: Result) -> str:
-    screening = result.decision.screening
+def _screening_text(subject: Subject) -> str:
+    result, screening = subject.result, subject.result.decision.screening
     if screening is None:
         return ""
     side = "each pair's positive class"
@@ -120,7 +121,7 @@ def _screening_text(result: Result) -> str:
     text = f"Screening flags a sample on the side of {side} from a degree of {screening.level:g} up."
     if screening.cautious:
         text = f"Screening flags every sample on the side of {side}, and the others up to a degree of {screening.level:g}."
-    if rates := screening_rates(result):
+    if subject.evaluation is None and (rates := screening_rates(result)):
         text += f" {rates.text}, on held-out scores."
     return f"{text} {DEGREE_CAVEAT}"
 

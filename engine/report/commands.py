@@ -53,6 +53,8 @@ def source_words(origin: Origin) -> list[str]:
         words += option("k", settled["k"])
     if settled.get("keep_wild") == str(True):
         words += option("wild", "keep")
+    if settled.get("keep_rows") == str(True):
+        words.append("--keep-rows")
     for column, role in origin.chosen_roles.items():
         words += option("role", f"{column}={role}")
     for word, meaning in origin.words.items():

@@ -30,14 +30,14 @@ def overview(subject: Subject) -> list[tuple[str, str]]:
         size += f", from {counted(len(result.dataset), 'reading')}"
     classes = [f"“{name}” {count:,}" for name, count in zip(samples.classes, samples.counts, strict=True)]
     if unlabelled := len(samples) - int(samples.counts.sum()):
-        classes.append(f"without a class, and not learnt from, {unlabelled:,}")
+        classes.append(f"no class {unlabelled:,} (not learnt from)")
     model = model_named(result.fitted.model).title
     if result.choice is not None:
         model = f"{result.choice.chosen.title}, chosen by Automatic"
     lines = [
         ("Source", f"{_source_name(project.origin)}, {_edit_count(subject)}"),
         ("Training", size),
-        ("Classes", f"{samples.class_column}: {', '.join(classes)}"),
+        ("Classes", f"{', '.join(classes)}, in the column “{samples.class_column}”"),
         ("Model", model),
     ]
     if assumed := sum(source.tolerance is not None for source in samples.sources):

@@ -27,11 +27,11 @@ def importance(subject: Subject) -> list[Block]:
         return []
     sheet = replace(ranked_sheet(features, subject.importance), title="")
     return [
+        *subject.pictures_of(Topic.IMPORTANCE),
         Paragraph(
             "Importance is how far a feature moves the scores, whatever its unit. The strongest has 1. "
             "Features that rise and fall together do not hide each other. It shows what the model uses, not a cause."
         ),
-        *subject.pictures_of(Topic.IMPORTANCE),
         *listings(sheet, _MOST_RANKED, "The Importance tab has them all."),
     ]
 
