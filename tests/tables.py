@@ -58,11 +58,11 @@ def _column(table, place):
 def _role(table, place, pick):
     column = _column(table, place)
     roles = (
-        (Role.ID, Role.GROUP, Role.IGNORED)
+        (Role.ID, Role.GROUP, Role.IGNORED, Role.SPECIMEN)
         if isinstance(column, TextColumn)
         else (Role.FEATURE, Role.DEGREE, Role.IGNORED)
     )
-    return edits.set_role(table, column, roles[pick % 3])
+    return edits.set_role(table, column, roles[pick % len(roles)])
 
 
 def _tolerance(table, place, percent):

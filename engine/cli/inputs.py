@@ -113,7 +113,9 @@ def table_of(arguments: Namespace, monitor: Monitor = SILENT) -> tuple[Table, li
     """A table to learn from, and what the user should know about how it was read."""
     reading = reading_of(arguments, monitor)
     if reading.table.features and not reading.has_class:
-        raise InputError("No column looks like the class. Name it with --class-column.")
+        raise InputError(
+            "No column looks like the class. Name it with --class-column, or say with --layout where the samples are."
+        )
     return reading.table, [describe_class(reading.table, reading.has_class), *reading.notes]
 
 

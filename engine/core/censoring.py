@@ -40,17 +40,20 @@ def detected_range(cells: Triangles) -> tuple[float, ...]:
     return float(least), float(greatest)
 
 
-def place_censored(column: NumberColumn, kinds: Collection[Problem] = CENSORED) -> NumberColumn:
+def place_censored(
+    column: NumberColumn, kinds: Collection[Problem] = CENSORED, rows: Bools | None = None
+) -> NumberColumn:
     """Cells with those problems become triangles just outside the detected range, and are marked no more.
 
-    The range is the source's, where a model gave it one, and otherwise the column's own.
+    The range is the source's, where a model gave it one, and otherwise that of the column's `rows` (n,), or of all.
     """
     if not column.problems.any():
         return column
     marked = np.isin(column.problems, list(kinds))
     if not marked.any():
         return column
-    least, greatest = column.source.detected or detected_range(column.cells) or (0.0, 0.0)
+    own = column.cells if rows is None else column.cells[rows]
+    least, greatest = column.source.detected or detected_range(own) or (0.0, 0.0)
     step = (greatest - least) / 2 or abs(greatest) / 10 or 1.0
     low, mode, high = (part.copy() for part in (column.cells.low, column.cells.mode, column.cells.high))
 

@@ -35,6 +35,10 @@ def parse(text, decimal="."):
         ("1,234.5", ".", (1234.5,) * 3),
         ("1.234,5", ",", (1234.5,) * 3),
         ("1 234,5", ",", (1234.5,) * 3),
+        ("５．１４", ".", (5.14,) * 3),
+        ("ND (<0.2)", ".", (0, 0.1, 0.2)),
+        ("0,2 U", ",", (0, 0.1, 0.2)),
+        ("less than 0.2", ".", (0, 0.1, 0.2)),
         ("+7", ".", (7,) * 3),
     ],
 )
@@ -56,6 +60,12 @@ def test_notations(text, decimal, triangle):
         ("-inf", ".", Problem.INFINITE),
         ("1e999", ".", Problem.INFINITE),
         ("5 ± -1", ".", Problem.NEGATIVE_ERROR),
+        ("10²", ".", Problem.NOT_A_NUMBER),
+        ("b.d.l.", ".", Problem.NO_LIMIT),
+        ("not determined", ".", Problem.MISSING),
+        ("> 100", ".", Problem.ABOVE_RANGE),
+        ("OVRFLW", ".", Problem.ABOVE_RANGE),
+        ("=B2*2", ".", Problem.NOT_CALCULATED),
         ("< LOD", ".", Problem.NO_LIMIT),
     ],
 )

@@ -291,3 +291,18 @@ def test_it_reads_rightly(name):
     assert digest(reading) == right
     for feature, row, cell in cells:
         assert triangle(reading.table, feature, row) == pytest.approx(cell)
+
+
+def test_a_long_tables_sample_with_two_classes_has_none_and_is_named():
+    lines = ("Sample", named("L{}") * 2), ("Analyte", ["Pb"] * 16 + ["Zn"] * 16), ("Value", A + B)
+    reading = read_table(sheet(*lines, ("Soil", changed(two("clay", "sand") * 2, r2="Clay.", r3="sand"))))
+    assert reading.table.labels[:4].tolist() == [0, 0, -1, 0]
+    assert any("“L3”" in note for note in reading.notes)
+
+
+def test_days_as_a_spreadsheet_counts_them_are_no_feature():
+    text = sheet(
+        ("Measured", two(45720, 45721)), ("Fe", A), ("mass", two(42000, 45000)), ("rock", ["a", "b"] * 8)
+    )
+    assert "Measured" not in digest(read_table(text))
+    assert "mass" in digest(read_table(text))

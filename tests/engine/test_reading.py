@@ -384,8 +384,7 @@ def test_public_files_read_as_documented(shared, name):
     reading = read_table(shared / name)
     if label in UNNAMED_CLASSES:
         (question,) = reading.questions
-        (answer,) = (choice for choice in question.choices if choice.label == label)
-        reading = read_table(shared / name, answer.options)
+        reading = read_table(shared / name, question.choices[0].options)
     table = reading.table
     assert (reading.questions, table.class_column, len(table)) == ((), label, rows)
     assert (len(table.features), sum(each.is_uncertain for each in table.features)) == (features, uncertain)
@@ -404,3 +403,15 @@ def test_benchmark_files_are_all_features_and_a_class(shared):
         *names, label = path.read_text().partition("\n")[0].split(",")
         dataset = freeze(reading.table)
         assert (reading.questions, list(dataset.features), dataset.class_column) == ((), names, label)
+
+
+@pytest.mark.parametrize("wild", ["9999", "-999", "3621.6", "500"])
+def test_one_wild_value_in_banknote_is_marked(shared, wild):
+    header, first, rest = (shared / "benchmark/banknote.csv").read_text().split("\n", 2)
+    table = read_table(f"{header}\n{wild},{first.partition(',')[2]}\n{rest}").table
+    assert [np.flatnonzero(each.problems == Problem.WILD).tolist() for each in table.features] == [
+        [0],
+        [],
+        [],
+        [],
+    ]

@@ -247,6 +247,11 @@ def _patterns(decimal: str) -> list[tuple[str, Callable[[_Match], _Parts]]]:
 
 
 def _notations(texts: pa.Array, decimal: str, k: float) -> Cells:
+    if byte_range(texts)[0] < 0:
+        # Only full-width digits are narrowed. The same step would turn 10² into 102.
+        texts = pc.if_else(
+            pc.match_substring_regex(texts, "[０-９]"), pc.utf8_normalize(texts, "NFKC"), texts
+        )
     texts = pc.utf8_lower(texts)
     for written, meant in _SPELLINGS:
         texts = pc.replace_substring_regex(texts, written, meant)

@@ -217,16 +217,24 @@ def scatter_within(codes: Ints, values: Floats) -> Floats:
     return scatter
 
 
-def scatter_ratio(fine: Ints, coarse: Ints, columns: list[Profile]) -> float:
-    """The typical variance within the `fine` sets of rows over that within the `coarse`. Near 1 by chance."""
+def scatter_ratios(fine: Ints, coarse: Ints, columns: list[Profile]) -> Floats:
+    """For some of the columns, the variance within the `fine` sets of rows over that within the `coarse`.
+
+    They are near 1 by chance, and a single 1 if no column can tell.
+    """
     columns = columns[:: max(1, len(columns) // 30)]
     if not columns:
-        return 1.0
+        return np.ones(1)
     values = np.stack([column.cells.triangles.mode[column.glimpse] for column in columns], axis=1)
     with np.errstate(all="ignore"):
         ratios = scatter_within(fine, values) / scatter_within(coarse, values)
     ratios = ratios[np.isfinite(ratios)]
-    return float(np.median(ratios)) if len(ratios) else 1.0
+    return ratios if len(ratios) else np.ones(1)
+
+
+def scatter_ratio(fine: Ints, coarse: Ints, columns: list[Profile]) -> float:
+    """The typical one of `scatter_ratios`."""
+    return float(np.median(scatter_ratios(fine, coarse, columns)))
 
 
 def error_size(error: Profile, value: Profile) -> float:

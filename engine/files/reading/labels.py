@@ -28,7 +28,7 @@ def read_labels(texts: pa.Array, column: str, exact: bool = False) -> tuple[Ints
     no_class = {""} if exact else _no_class_keys(spellings)
     families: dict[str, list[int]] = {}
     for index in sorted(range(len(spellings)), key=lambda index: (-counts[index], spellings[index])):
-        key = spellings[index] if exact else _key(spellings[index])
+        key = spellings[index] if exact else label_key(spellings[index])
         if key not in no_class:
             families.setdefault(key, []).append(index)
     require_within(len(families), MAX_CLASSES, things)
@@ -54,12 +54,13 @@ def read_labels(texts: pa.Array, column: str, exact: bool = False) -> tuple[Ints
 
 def _no_class_keys(spellings: list[str]) -> set[str]:
     """Beside `+`, a dash is a class."""
-    keys = set(map(_key, spellings))
+    keys = set(map(label_key, spellings))
     blanks = {key for key in keys if not key or _NO_CLASS.fullmatch(key)}
     return blanks - {"-"} if "+" in keys else blanks
 
 
-def _key(label: str) -> str:
+def label_key(label: str) -> str:
+    """Equal for spellings of one label."""
     return re.sub(
         r"^\+?(-?\d+)(?:[.,]0+)?$|(?<=[^\W\d])\.$",
         r"\1",

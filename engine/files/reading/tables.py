@@ -107,6 +107,8 @@ def finish(draft: Draft) -> Reading:
         if column.name in readings:
             column = replace(column, source=replace(column.source, readings=tuple(readings[column.name])))
         # A saved table comes back as it was, marks and all.
-        numbers.append(column if draft.grid.tagged else place_censored(column, [Problem.NO_LIMIT]))
+        numbers.append(
+            column if draft.grid.tagged else place_censored(column, [Problem.NO_LIMIT], built.table.used)
+        )
     table = replace(built.table, numbers=tuple(numbers))
     return Reading(table, draft.grid, draft.uses, remarks, tuple(draft.questions))

@@ -162,6 +162,7 @@ class ImportDialog(QDialog):
         self._bar.show_message(None if reading.has_class else _NO_CLASS)
         self._table.show_sheet(_preview(reading.table))
         self._open.setText("Open with the likeliest answers" if reading.questions else "Open")
+        self._open.setDefault(not reading.questions)  # Enter must not pass over a question
         self._open.setEnabled(True)
 
     def accept(self) -> None:

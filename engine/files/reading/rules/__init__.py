@@ -7,6 +7,8 @@ acts. Where it is good, it acts and `say`s so. Where it is open, it `ask`s.
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.files.reading.draft import Draft
 from engine.files.reading.rules import (
     bookkeeping,
@@ -89,5 +91,6 @@ def apply_rules(draft: Draft) -> None:
         if rule.always or not is_tagged:
             draft.monitor.check()
             draft.rule = rule.name
-            rule.apply(draft)
+            with np.errstate(all="ignore"):  # numbers near the largest float only make poor evidence
+                rule.apply(draft)
     draft.uses = {name: draft.uses[name] for name in draft.grid.columns}

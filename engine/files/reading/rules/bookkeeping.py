@@ -13,6 +13,7 @@ from engine.files.reading.outcomes import Choice, quoted
 from engine.files.reading.parts import unit_of
 from engine.files.reading.rules.keys import has_row_names
 
+_RECENT_DAYS = range(40_000, 50_000)
 _GASES = frozenset(("no2", "nox", "n2o", "o3", "co", "co2", "so2", "nh3", "no3", "h2s", "ch4"))
 
 
@@ -25,27 +26,33 @@ def _is_last_measurement(draft: Draft) -> bool:
 
 
 def empty(draft: Draft) -> None:
-    for column in draft.free():
+    for column in draft.unclaimed():
         is_awaiting_classes = len(column.words) == 1 and column.said <= vocabulary.CLASS
         if not column.filled and not is_awaiting_classes:
             draft.leave_out(column, "it is wholly missing")
 
 
 def dates(draft: Draft) -> None:
-    for column in draft.free():
-        if column.filled and (column.is_date or (column.said & vocabulary.DATE and _are_day_numbers(column))):
+    for column in draft.unclaimed():
+        if column.filled and (column.is_date or _are_day_numbers(column)):
             draft.leave_out(column, "it is a date or a time of day")
 
 
 def _are_day_numbers(column: Profile) -> bool:
-    """Spreadsheets count days from 1900, and computers count seconds from 1970."""
-    return column.is_whole or (len(column.values) > 0 and column.values.min() > 20_000)
+    """Spreadsheets count days from 1900, and computers seconds from 1970. A lab measures many samples a day."""
+    values = column.values
+    if column.said & vocabulary.DATE:
+        return column.is_whole or (len(values) > 0 and values.min() > 20_000)
+    if not column.is_whole or int(values[0]) not in _RECENT_DAYS or unit_of(column.heading):
+        return False
+    are_recent = int(values.min()) in _RECENT_DAYS and int(values.max()) in _RECENT_DAYS
+    return are_recent and 3 * len(column.sizes) <= len(column.codes) and bool((values % 50).any())
 
 
 def units(draft: Draft) -> None:
     """Values in mixed units cannot be compared, and only the user can convert them."""
     mixed = []
-    for column in draft.free():
+    for column in draft.unclaimed():
         if column.is_text and column.is_units:
             draft.leave_out(column, "it holds units")
             if len(column.sizes) > 1:

@@ -9,7 +9,7 @@ import numpy as np
 from engine.core.table import Role
 from engine.files.reading import vocabulary
 from engine.files.reading.draft import Draft
-from engine.files.reading.evidence import Profile, agreement, is_recoding, scatter_ratio
+from engine.files.reading.evidence import Profile, agreement, is_recoding, scatter_ratios
 from engine.files.reading.options import ReadOptions, Use
 from engine.files.reading.outcomes import Choice
 from engine.files.reading.rules.bookkeeping import counts_readings
@@ -49,7 +49,7 @@ class _Candidate:
         measured = [each for each in self.draft.measurements() if each is not self.column]
         measured = [each for each in measured if not each.is_whole or len(each.sizes) > 3]
         codes = self.column.codes
-        return 1 - scatter_ratio(codes, np.zeros_like(codes), measured)
+        return 1 - float(scatter_ratios(codes, np.zeros_like(codes), measured).mean())
 
     def beats(self, other: "_Candidate") -> bool:
         return self.separation > max(other.separation, 0) + 0.02
@@ -78,14 +78,16 @@ def find_class(draft: Draft) -> None:
 
 
 def _challenger(best: _Candidate, others: list[_Candidate]) -> _Candidate | None:
-    """A lesser candidate that the measurements tell apart better, where text and numbers compete."""
+    """A lesser candidate that the measurements tell apart better, where the names leave room."""
     if best.standing is _Standing.TEXT:
         rivals = [each for each in others if each.standing is _Standing.CODED and each.kinds <= 3]
     elif best.standing is _Standing.NAMED and not best.column.is_text:
         rivals = [each for each in others if each.standing is _Standing.TEXT]
+    elif best.standing is _Standing.CODED and not best.is_suggestive:
+        rivals = [each for each in others if each.kinds <= best.kinds and not each.column.is_text]
     else:
         return None
-    return next((each for each in rivals if each.beats(best)), None)
+    return max((each for each in rivals if each.beats(best)), key=lambda each: each.separation, default=None)
 
 
 def _has_equal(best: _Candidate, others: list[_Candidate]) -> bool:

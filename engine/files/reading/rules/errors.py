@@ -205,10 +205,12 @@ def _attach_qualifiers(draft: Draft) -> None:
         value = draft.uses.get(use.feature)
         if use.part not in CENSORING_PARTS or value is None:
             continue
-        if value.role is Role.FEATURE:
+        if value.role is not Role.FEATURE:
+            draft.uses[name] = Use(Role.IGNORED, reason=_REST_LEFT_OUT)
+        elif value.part is Part.VALUE:
             draft.uses[name] = replace(use, feature=value.feature)
         else:
-            draft.uses[name] = Use(Role.IGNORED, reason=_REST_LEFT_OUT)
+            draft.uses[name] = Use(Role.IGNORED, reason="it qualifies a bound, and not a value")
 
 
 def ask_about(draft: Draft, pairs: Sequence[ErrorPair], why: str, likely: bool) -> None:

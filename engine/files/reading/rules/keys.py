@@ -46,7 +46,7 @@ def has_row_names(draft: Draft) -> bool:
 
 def named_keys(draft: Draft) -> None:
     """The finest names the rows. Of those that repeat, a subject's comes before a batch's."""
-    keys = [each for each in draft.free() if is_named_key(each)]
+    keys = [each for each in draft.unclaimed() if is_named_key(each)]
     keys.sort(
         key=lambda each: (
             bool(each.said & vocabulary.BATCH),
@@ -89,7 +89,7 @@ def row_names(draft: Draft) -> None:
     )
     if has_row_names(draft) and not only_counts:
         return
-    for column in draft.free():
+    for column in draft.unclaimed():
         is_in_place = column.name == first or column.said & vocabulary.NAMING
         if (
             column.is_text
@@ -135,7 +135,7 @@ def unnamed_keys(draft: Draft) -> None:
     first = next(iter(draft.profiles))
     candidates = [
         each
-        for each in draft.free()
+        for each in draft.unclaimed()
         if each.could_name and (each.is_text or each.name == first or _comes_in_runs(each))
     ]
     found = [each for each in candidates if len(each.sizes) >= 4 and _scatter(draft, each) < _ALIKE - 0.2]

@@ -1,23 +1,18 @@
 """Long tables, which have a line for each sample and analyte."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from engine.core.arrays import Ints
 from engine.core.errors import InputError
-from engine.core.limits import MAX_FEATURES, require_table_size
-from engine.core.sources import Part
+from engine.core.limits import MAX_FEATURES
 from engine.files.reading import vocabulary
 from engine.files.reading.draft import Draft
 from engine.files.reading.evidence import Profile, agreement
-from engine.files.reading.names import find_column, folded, unique_names
+from engine.files.reading.names import find_column, folded
 from engine.files.reading.options import Layout, ReadOptions
 from engine.files.reading.outcomes import Choice
-from engine.files.reading.parts import senses
+from engine.files.reading.widening import qualifies, widen
 
 _AS_IT_IS = Choice("Each line is a sample", ReadOptions(layout=Layout.ROWS))
 _AS_LONG = Choice("Each line is one measurement", ReadOptions(layout=Layout.LONG))
@@ -103,7 +98,7 @@ def _could_be_long(columns: list[Profile]) -> bool:
     measured = [
         each
         for each in columns
-        if each.is_numeric and not _qualifies(each) and not each.said & vocabulary.NAMING
+        if each.is_numeric and not qualifies(each) and not each.said & vocabulary.NAMING
     ]
     named = any(each.said & vocabulary.VALUE for each in measured)
     return any(each.is_text for each in columns) and len(measured) <= (12 if named else 4)
@@ -184,7 +179,7 @@ def _with_values(draft: Draft, columns: list[Profile], sample: Profile, analyte:
         if each.is_numeric
         and len(each.values)
         and each not in (sample, analyte)
-        and not _qualifies(each)
+        and not qualifies(each)
         and not (each.is_whole and (each.is_date or each.said <= vocabulary.NAMING | vocabulary.COUNTER))
         and agreement(sample, each) < 1
         and (agreement(analyte, each) < 1 or len(sample.sizes) == 1)
@@ -195,86 +190,11 @@ def _with_values(draft: Draft, columns: list[Profile], sample: Profile, analyte:
     return _Form(sample, analyte, values) if values else None
 
 
-def _qualifies(column: Profile) -> bool:
-    """Whether it is an error, a bound or a limit of the value."""
-    is_bound = any(sense.part is not Part.VALUE and not sense.letter for sense in senses(column.name))
-    return is_bound or bool(column.said & (vocabulary.LIMIT | {"limit"}))
-
-
 def _spread(draft: Draft, form: _Form) -> None:
-    """A repeated pair of sample and analyte starts another row of that sample, as a replicate."""
-    grid, value = draft.grid, form.values[0]
     if len(form.values) > 1:
         choices = [
             Choice(each.name, ReadOptions(layout=Layout.LONG, value_column=each.name))
             for each in form.values[:6]
         ]
         draft.ask("Which column of this long table holds the measurements?", (*choices, _AS_IT_IS))
-    lines = np.flatnonzero(draft.used & np.asarray(pc.not_equal(grid.columns[form.analyte.name], "")))
-    source = {name: texts.take(lines) for name, texts in grid.columns.items()}
-    if len(lines) < len(grid):
-        draft.say(
-            f"Lines that are hidden or name no analyte are not in the table: {len(grid) - len(lines):,}."
-        )
-    samples, analytes = (_codes(source[each.name]) for each in (form.sample, form.analyte))
-    rows = np.unique(
-        samples * len(lines) + _occurrences(samples * len(lines) + analytes), return_inverse=True
-    )[1]
-    require_table_size(rows.max() + 1, analytes.max() + 1)
-    line_at = np.full((analytes.max() + 1, rows.max() + 1), -1)
-    line_at[analytes, rows] = np.arange(len(lines))
-
-    first_lines = np.unique(rows, return_index=True)[1]
-    others = [each for each in draft.profiles.values() if each.name not in (form.analyte.name, value.name)]
-    of_sample = [
-        each for each in others if not _qualifies(each) and _is_of_sample(source[each.name], samples, each)
-    ]
-    columns = [(each.name, _per_row(source[each.name], rows, first_lines)) for each in of_sample]
-    aside = []
-    for own in line_at:
-        analyte = source[form.analyte.name][int(own.max())].as_py()
-        for each in (value, *(each for each in others if each not in of_sample)):
-            name = analyte if each is value else f"{analyte} {_suffix(each, value)}"
-            columns.append((name, source[each.name].take(pa.array(own, mask=own < 0)).fill_null("")))
-            if each is not value and len(each.values) and not _qualifies(each):
-                aside.append(len(columns) - 1)
-    names = unique_names([name for name, _ in columns])
-    options = replace(grid.options, layout=Layout.LONG, value_column=value.name)
-    left_out = {names[place]: f"“{value.name}” holds the measurements" for place in aside}
-    by_name = {name: texts for name, (_, texts) in zip(names, columns, strict=True)}
-    draft.units.clear()
-    draft.reshape(replace(grid, columns=by_name, options=options, hidden=None, places=(), left_out=left_out))
-
-
-def _suffix(column: Profile, value: Profile) -> str:
-    """`Ct SD` beside `Ct` becomes `IL6 SD`."""
-    own = [word for word in re.split(r"[\s_]+", column.name) if folded(word) not in value.said]
-    return " ".join(own).replace(value.name, "").strip(" _.-") or column.name
-
-
-def _codes(texts: pa.Array) -> Ints:
-    return pc.utf8_lower(texts).dictionary_encode().indices.to_numpy().astype(np.int64)
-
-
-def _occurrences(keys: Ints) -> Ints:
-    """For each key, how many equal ones came before it."""
-    order = np.argsort(keys, kind="stable")
-    counts = np.empty_like(order)
-    counts[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
-    return counts
-
-
-def _is_of_sample(texts: pa.Array, samples: Ints, column: Profile) -> bool:
-    """Whether each sample has one value in it. A class may be written on a sample's first line only."""
-    filled = np.asarray(pc.not_equal(texts, ""))
-    if column.said & vocabulary.FLAG and not column.said & vocabulary.LIKELY_CLASS and not filled.all():
-        return False
-    pairs = np.unique(samples[filled] * len(texts) + _codes(texts)[filled])
-    present = len(np.unique(samples[filled]))
-    return len(pairs) == present and (present == 0 or 2 * present > samples.max())
-
-
-def _per_row(texts: pa.Array, rows: Ints, first_lines: Ints) -> pa.Array:
-    lines, filled = first_lines.copy(), np.flatnonzero(pc.not_equal(texts, ""))
-    lines[rows[filled]] = filled
-    return texts.take(lines)
+    widen(draft, form.sample.name, form.analyte.name, form.values[0].name)

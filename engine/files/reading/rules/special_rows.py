@@ -12,7 +12,7 @@ from engine.core.arrays import Bools
 from engine.core.dataset import counted
 from engine.core.table import Problem
 from engine.files.reading import vocabulary
-from engine.files.reading.cells import kinds_of, may_have_words, parse_cells, text_array
+from engine.files.reading.cells import BLANKS, kinds_of, may_have_words, parse_cells, text_array
 from engine.files.reading.draft import Draft
 from engine.files.reading.evidence import SAMPLE, Profile
 from engine.files.reading.grid import Grid
@@ -119,7 +119,8 @@ def limits(draft: Draft) -> None:
     labels: dict[int, str] = {}
     ends = np.unique(np.r_[0:6, len(grid) - 6 : len(grid)].clip(0, len(grid) - 1))
     for column in _label_columns(grid):
-        for row in ends[np.asarray(pc.match_substring_regex(column.take(ends), _LIMIT))].tolist():
+        spaced = pc.replace_substring_regex(column.take(ends), f"[{BLANKS}]+", " ")
+        for row in ends[np.asarray(pc.match_substring_regex(spaced, _LIMIT))].tolist():
             # A column of measurements or flags may say “LOD” too, and a sample may be called DL.
             is_label = not _comes_again(column, row) and kinds_of(column[:30])[0].mean() <= 0.5
             if is_label and _share_under(draft, row, 1.0) >= 0.6:
