@@ -160,6 +160,7 @@ def noise(seed: int) -> None:
                 Dataset.of(cells, np.arange(rows) % 2, ("a", "b")), Request("auto", {"confidence": 0})
             ).choice
             assert choice is not None
+            assert choice.accuracy is not None
             reported.append(choice.accuracy)
         accuracy, low, high = np.transpose(reported)
         line(rows, f"{np.mean((low <= 0.5) & (high >= 0.5)):.0%}", f"{accuracy.mean():.1%}")

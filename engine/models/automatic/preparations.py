@@ -38,9 +38,9 @@ def alternatives(dataset: Dataset, given: Settings) -> list[tuple[str, list[str]
     """Each setting that the user does not hold, with its other values. They are tried in this order,
     each on top of the best so far."""
     others = {
+        "estimate": [] if dataset.cells.is_crisp else ["all"],
         "transform": _transforms(dataset),
         "scale": ["robust"],
-        "estimate": [] if dataset.cells.is_crisp else ["all"],
         "decorrelate": ["on"]
         if given["kernel"] != "linear" and 1 < _terms(dataset, given) <= MOST_TERMS
         else [],
