@@ -32,6 +32,9 @@ _LONGEST_CALL = 5e6
 _WORTH_THREADS = 1e6
 _FEW_ROWS = 160  # their whole matrix costs less than preparing to compute it in parts
 _TINY, _MODERATE_COST = 110, 20.0
+# Of short tasks in the dual, by whether they are linear and whether rough. A small table's candidates are often
+# nearly tied, and a plane's few free rows each sway it far more than a curve's many.
+_TOLERANCES = {(False, False): curved.EXACT, (True, False): 1e-9, (False, True): 0.02, (True, True): 0.003}
 _NO_ROWS = np.arange(0)
 
 
@@ -136,9 +139,7 @@ class Schedule:
         batch, paths, is_linear = self._flattened(), self._blank_paths(), self._kernel.is_linear
         points = self._centred if is_linear else np.empty((0, 0))
         if self._by_dual and self._shared is not None and not self._shared.too_large:
-            tolerance = curved.ROUGH if self._rough else curved.EXACT
-            if is_linear:  # a plane's few free rows each sway it far more than a curve's many
-                tolerance /= 25 if self._rough else 100
+            tolerance = _TOLERANCES[is_linear, self._rough]
             out = paths._replace(planes=np.empty((0, 0, 0))) if self._rough else paths
             solve = partial(dual_paths, self._shared.source, points, batch)
             _in_chunks(lambda tasks: solve(tasks, tolerance, out), self._by_dual, monitor.part(0, 0.5))
