@@ -106,7 +106,7 @@ def stop(document: Document, only_the_fit: bool = False) -> None:
         document.runner.cancel(FIT)
     else:
         document.runner.stop()
-    if searched is None:
+    if searched is None or not searched[0].stopped:  # after a whole search, the training itself is meant
         return
 
     def work(dataset: Dataset, basis: Basis, monitor: Monitor) -> Result:

@@ -102,8 +102,9 @@ class Monkey:
     def pick(self, kind):
         window = self.user.window
         holder = next((dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()), window)
-        if holder is window and self.random.random() < 0.6:
-            holder = window.workspace.tabs  # or the controls that are always in view would take most turns
+        if holder is window:  # or the controls that are always in view would take most turns
+            parts = [window, window.workspace.tabs, window.workspace.model, *self.user.all("Message")]
+            (holder,) = self.random.choices(parts, [2, 5, 2, 3][: len(parts)])
         found = [each for each in holder.findChildren(kind) if each.isVisible() and each.isEnabled()]
         return self.random.choice(found) if found else None
 

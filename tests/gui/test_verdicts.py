@@ -156,6 +156,7 @@ def test_a_tick_holds_the_boundary_straight_and_the_winner_opens_as_settings(use
     user.click("Find the wrong labels")
     user.click("Automatic")
     user.click("Run")
+    free = user.result.choice.chosen
     assert not user.result.fitted.is_linear
     user.click("I need a straight boundary")
     user.click("Run")
@@ -166,6 +167,11 @@ def test_a_tick_holds_the_boundary_straight_and_the_winner_opens_as_settings(use
     user.click("Open as settings")
     assert user.result.request.model == user.document.project.model == automatic.fitted.model
     np.testing.assert_allclose(user.result.prediction.chance, automatic.prediction.chance)
+    user.click("Automatic")
+    user.click("Defaults")
+    user.click("Run")
+    assert not user.find("I need a straight boundary").isChecked()
+    assert user.result.choice.chosen.settings == free.settings
 
 
 @pytest.mark.parametrize("stop", ["Stop", "Stop all"])

@@ -51,8 +51,12 @@ class Leaderboard(Panel):
         self._open.setVisible(document.live_choice is None)
         if choice is None:
             return
-        searching = document.live_choice is not None
-        self._summary.setText("Searching. Stop keeps the best so far." if searching else _won(choice, result))
+        if document.live_choice is None:
+            self._summary.setText(_won(choice, result))
+        else:
+            self._summary.setText(
+                "Searching. Stop keeps the best so far." if choice.stopped else "Training the best."
+            )
         if choice is not self._choice:
             self._choice = choice
             self._fill(choice)
