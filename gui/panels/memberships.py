@@ -1,12 +1,19 @@
 """The Memberships tab: every training sample's verdict, and its part in the model."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QStackedLayout
 
 from engine.analysis.sheets.boundary import hyperplane_sheet
 from engine.analysis.sheets.rows import membership_sheet
-from engine.analysis.sheets.verdicts import DEGREE_CAVEAT, remeasure_sheet, sample_sheet, to_measure_again
+from engine.analysis.sheets.verdicts import (
+    DEGREE_CAVEAT,
+    LEAN,
+    remeasure_sheet,
+    sample_sheet,
+    to_measure_again,
+)
 from engine.core.columns import Sheet
 from engine.core.results import Result
 from gui.state import fitting
@@ -22,6 +29,7 @@ _VIEWS = {
     "All verdicts": "Every sample, with its chance, and what to do if it is undecided.",
     "In the model": "Each row's score, membership and slack, for one pair of classes.",
 }
+_IN_THE_VERDICTS = {LEAN, "verdict", "chance", "decided", "reason"}
 _LISTED_AT_ONCE = 5000  # up to here the last list stays until the next comes, so that a drag does not flicker
 
 
@@ -41,9 +49,8 @@ class MembershipPanel(ResultPanel):
         )
         self._verdicts = VerdictTable(document, "Verdicts", self._again, export)
         self._table = SheetView("Membership table", document)
-        table = button(
-            "Export table…", "Save the table as it is shown.", lambda: self._export(self._table.sheet)
-        )
+        self._memberships = Sheet("", ())
+        table = button("Export table…", "Save this table, with the verdicts.", self._export_memberships)
         plane = button("Export hyperplane…", "Save the boundary, in your own units.", self._export_plane)
         details = column(
             row(None, table, plane), self._table, label(DEGREE_CAVEAT, "quiet", wrap=True), grow=self._table
@@ -73,7 +80,9 @@ class MembershipPanel(ResultPanel):
             return
         result = shown[0]
         if self.shows_pair:
-            self._table.show_sheet(membership_sheet(*shown))
+            self._memberships = sheet = membership_sheet(*shown)
+            own = tuple(each for each in sheet.columns if each.name not in _IN_THE_VERDICTS)
+            self._table.show_sheet(replace(sheet, columns=own))
         if self.shows_pair or result is self._listed:
             self.show_content()
             return
@@ -95,6 +104,9 @@ class MembershipPanel(ResultPanel):
 
     def _export(self, sheet: Sheet) -> None:
         saving.save_shown(self, self.document, sheet)
+
+    def _export_memberships(self) -> None:
+        self._export(self._memberships.take(self._table.rows.order))
 
     def _export_again(self) -> None:
         if self._listed is not None:

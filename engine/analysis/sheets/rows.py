@@ -25,11 +25,8 @@ def _start(result: Result, fit: PairFit) -> list[Column]:
 def membership_sheet(result: Result, pair: int) -> Sheet:
     fit = result.pairs[pair]
     details, columns = fit.details, _start(result, fit)
-    alerts = {}
     if result.prediction is not None:
-        prediction = result.prediction.take(fit.rows)
-        columns += verdict_columns(result.dataset.classes, prediction, result.decision)
-        alerts["verdict"] = ~prediction.decided(result.decision)
+        columns += verdict_columns(result.dataset.classes, result.prediction.take(fit.rows), result.decision)
     if fit.scores is not None and fit.rule is not None:
         columns += score_columns(fit.scores)
         if (screening := result.decision.screening) is not None:
@@ -45,7 +42,7 @@ def membership_sheet(result: Result, pair: int) -> Sheet:
     columns += details.columns
     if details.suspects is not None:
         columns.append(Column("suspect", details.suspects, "Why the membership takes the sample for noise."))
-    return Sheet("Memberships", tuple(columns), result.dataset.keys[fit.rows], alerts)
+    return Sheet("Memberships", tuple(columns), result.dataset.keys[fit.rows])
 
 
 def support_sheet(result: Result, pair: int) -> Sheet:

@@ -32,7 +32,7 @@ class Leaderboard(Panel):
         lines.header().setStretchLastSection(False)
         lines.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         lines.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        lines.setFixedHeight((_LINES_IN_VIEW + 1) * (self.fontMetrics().height() + 2) + 12)
+        lines.setFixedHeight((_LINES_IN_VIEW + 1) * (self.fontMetrics().height() + 4) + 6)
         self._open = button(
             "Open as settings",
             "Train the selected line as a named model, whose settings you can then change.",
