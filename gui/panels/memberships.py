@@ -99,7 +99,7 @@ class MembershipPanel(ResultPanel):
             self._verdicts.link_readings(keys[:0], keys[:0])
         else:
             self._verdicts.link_readings(keys, samples.dataset.keys[samples.of_row])
-        self._verdicts.show_sheet(sheet)
+        self._verdicts.show_sheet(sheet, result.fitted.costs is not None)
         self._again.setEnabled(bool(to_measure_again(result).any()))
 
     def _export(self, sheet: Sheet) -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
@@ -15,6 +16,7 @@ from gui.widgets.clipboard import copy_sheet
 from gui.widgets.controls import tooltip
 from gui.widgets.rows import Index, RowsModel, RowsView
 
+_MEASURED_CELLS = 60
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -24,6 +26,13 @@ def _naming_place(sheet: Sheet) -> int | None:
     if not sheet.columns:
         return None
     return next((place for place, column in enumerate(sheet.columns[:3]) if column.name == "ID"), 0)
+
+
+def _longest_texts(values: NDArray[Any]) -> list[str]:
+    """Of a sample of the cells that are not empty or 0, which may be few and far down."""
+    filled = values[values != ("" if values.dtype == object else 0)]
+    sample = [*filled[:: 1 + len(filled) // _MEASURED_CELLS], *filled[-3:]]
+    return sorted(set(map(cell_text, sample)), key=len)[-3:]
 
 
 class _SheetModel(RowsModel):
@@ -128,16 +137,8 @@ class SheetView(RowsView):
     def _fit_columns(self, sheet: Sheet) -> None:
         metrics = self.fontMetrics()
         for place, column in enumerate(sheet.columns[:300]):
-            sample = (
-                column.values[column.values != ""][:20]
-                if column.values.dtype == object
-                else column.values[:10]
-            )
-            texts = [
-                column.name + "  " * self.horizontalHeader().isSortIndicatorShown(),
-                *map(cell_text, sample),
-                *map(cell_text, column.values[-3:]),
-            ]
+            heading = column.name + "  " * self.horizontalHeader().isSortIndicatorShown()
+            texts = [heading, *_longest_texts(column.values)]
             self.setColumnWidth(place, min(max(map(metrics.horizontalAdvance, texts)) + 16, 440))
 
     def sort_by(self, place: int) -> None:

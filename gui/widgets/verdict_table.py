@@ -68,9 +68,11 @@ class VerdictTable(QWidget):
             line = int(rows.marked.argmax())
         return None if line is None else int(self._lines[line])
 
-    def show_sheet(self, sheet: Sheet, select: int | None = None) -> None:
+    def show_sheet(self, sheet: Sheet, has_costs: bool, select: int | None = None) -> None:
+        """`select` is a line of the whole sheet."""
         self._sheet = sheet
-        self._summary.setText(_summary(sheet, self._lean))
+        note = " Verdicts weigh each chance by its cost." if has_costs else ""
+        self._summary.setText(_summary(sheet, self._lean) + note)
         self._fill()
         if select is not None and len(places := np.flatnonzero(self._lines[self._view.rows.order] == select)):
             self._view.selectRow(int(places[0]))

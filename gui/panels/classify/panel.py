@@ -88,7 +88,7 @@ class ClassifyPanel(ResultPanel):
             kept = self._table.line if samples is self._listed else None
             self._listed = samples
             self._body.setCurrentWidget(self._table)
-            self._table.show_sheet(sheet, select=0 if len(sheet) == 1 else kept)
+            self._table.show_sheet(sheet, classifier.costs is not None, select=0 if len(sheet) == 1 else kept)
         self._drop_stale_verdicts()
 
     def _drop_stale_verdicts(self) -> None:

@@ -87,5 +87,7 @@ def _won(choice: Choice, result: Result | None) -> str:
         return choice.summary
     held = result and result.held_out
     measure = "balanced accuracy" if held and np.ptp(held.weights) > 0 else "accuracy"
+    if result and result.fitted.costs is not None:
+        measure += " at equal costs"
     accuracy, low, high = choice.accuracy
     return f"{choice.summary}\nExpected {measure}: {accuracy:.0%} ({low:.0%} to {high:.0%})."
