@@ -24,10 +24,10 @@ _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "cvxopt", "pyswarms", "
 def instructions(subject: Subject, monitor: Monitor) -> list[Block]:
     result, missing, evaluations = subject.result, subject.basis.missing, subject.project.evaluations
     blocks, table = _to_the_table(subject, monitor)
-    blocks += _step(
-        f"This trains the same model, and prints its result. The folder “{FOLDER}” gets its tables.",
-        ["fit", *table, *fit_words(result, missing), *option("out", FOLDER)],
-    )
+    text = f"This trains the same model. The folder “{FOLDER}” gets its verdicts, importance and weights."
+    if subject.evaluation is not None:
+        text += " The held-out figures that it prints are from within training, and are not this report's."
+    blocks += _step(text, ["fit", *table, *fit_words(result, missing), *option("out", FOLDER)])
     if result.choice is not None:
         blocks += _step(
             "This repeats Automatic's search too.", ["fit", *table, *request_words(result.request, missing)]

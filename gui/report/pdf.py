@@ -69,6 +69,7 @@ class _Typesetter:
             font.setPointSizeF(points)
             font.setBold(bold)
             font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+            font.setFeature(QFont.Tag("liga"), 0)  # or a search for “file” would miss it
             return Face(font, ink, writer)
 
         self._title, self._section, self._caption = (

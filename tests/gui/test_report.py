@@ -129,7 +129,8 @@ def test_edits_are_listed_and_lead_to_the_same_table(user, source, tmp_path, cap
     _, checksum, fitting = code_lines(page)[:3]
     user.menu("Export > Data table", tmp_path / "table.csv")
     assert hashlib.sha256((tmp_path / "table.csv").read_bytes()).hexdigest() == checksum
-    printed(fitting, capsys)
+    answer = html.unescape(re.search('class="answer">(.*?)<', page)[1])
+    assert answer in printed(fitting, capsys)
     assert_same_verdicts(page, tmp_path / "check")
 
 
