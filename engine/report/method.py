@@ -112,6 +112,8 @@ def boundaries(subject: Subject) -> list[Block]:
     blocks = paragraphs(" ".join([*filter(None, said), _WHOLE]))
     for pair, rule in enumerate(classifier.rules[:shown]):
         positive, negative = classifier.classes[rule.positive], classifier.classes[rule.negative]
-        blocks.append(Paragraph(f"Positive for “{positive}”, negative for “{negative}”:"))
-        blocks.append(Paragraph(boundary.equation(classifier, pair, typeset=True), Tone.CODE))
+        equation = boundary.equation(classifier, pair, typeset=True)
+        blocks.append(
+            Paragraph(f"Positive for “{positive}”, negative for “{negative}”:\n{equation}", Tone.CODE)
+        )
     return blocks
