@@ -18,6 +18,7 @@ from benchmarks.interfaces import write_table
 from gui.app import prepare
 from gui.report import write_report
 from gui.state import fitting
+from gui.state.exploring import PREVIEW
 from gui.widgets import dialogs
 from gui.window import Window
 
@@ -178,7 +179,7 @@ def _dragging(bench: Bench, path: Path) -> None:
         for place in range(len(plot.front.points)):
             start = time.perf_counter()
             plot.chose.emit(place)
-            while not bench.document.runner.idle:
+            while bench.document.runner.running(PREVIEW):  # the chances follow when the drag ends
                 QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
             QApplication.processEvents()
             seconds.append(time.perf_counter() - start)

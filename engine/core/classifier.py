@@ -118,10 +118,14 @@ class Classifier:
         return np.concatenate(spread(work, self._blocks(len(cells))))
 
     def predict(
-        self, cells: Triangles, monitor: Monitor = SILENT, held_out: Floats | None = None
+        self,
+        cells: Triangles,
+        monitor: Monitor = SILENT,
+        held_out: Floats | None = None,
+        values: Floats | None = None,
     ) -> Prediction:
         """`held_out` (n, classes) gives training samples the worst scores that their chances come from,
-        and is NaN for the others."""
+        and is NaN for the others. `values` (n, pairs) are the fitted boundaries' scores, if they are known."""
         # The confidence for a small table can be raised afterwards, with no new prediction.
         asked = _ANY_CONFIDENCE if len(cells) <= _FEW_ROWS else self.decision.confidence
         classes = len(self.classes)
@@ -129,7 +133,8 @@ class Classifier:
 
         def work(rows: slice) -> Prediction:
             monitor.report(rows.start / max(len(cells), 1), "Classifying")
-            return self._predict(cells[rows], None if held_out is None else held_out[rows], asked, monitor)
+            held, known = (None if each is None else each[rows] for each in (held_out, values))
+            return self._predict(cells[rows], held, known, asked, monitor)
 
         return joined(spread(work, self._blocks(len(cells))))
 
@@ -156,10 +161,11 @@ class Classifier:
         return self.costed_lean(self.ballot.worst_scores(values))
 
     def _predict(
-        self, cells: Triangles, held_out: Floats | None, asked: float, monitor: Monitor
+        self, cells: Triangles, held_out: Floats | None, values: Floats | None, asked: float, monitor: Monitor
     ) -> Prediction:
         prepared = self.recipe.prepare(cells, monitor)
-        values = self.boundaries.values(prepared.cells.mode, monitor)
+        if values is None:
+            values = self.boundaries.values(prepared.cells.mode, monitor)
         prediction = self._placed(prepared.cells, values, monitor)
         if self.novelty is not None:
             unlike = self.novelty.unlike(self.recipe, cells, prepared.measured, prediction.lean)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.arrays import Ints
+from engine.core.arrays import Floats, Ints
 from engine.core.boxes import place_boxes
 from engine.core.columns import padded
 from engine.core.findings import Finding, Remedy, Status
@@ -17,6 +17,7 @@ from engine.core.threads import single_blas
 from engine.models.suspects import suspicion
 
 _OUT_OF_REACH = "confidence_out_of_reach"
+_LONG = 10_000
 
 
 @single_blas()
@@ -32,8 +33,20 @@ def assess(result: Result, monitor: Monitor = SILENT) -> Result:
             scores[held.samples] = held.scores
             if result.suspicion is None:
                 result = replace(result, suspicion=suspicion(held))
-        result = replace(result, sample_prediction=fitted.predict(cells, monitor.part(0, 0.7), scores))
+        prediction = fitted.predict(cells, monitor.part(0, 0.7), scores, _known_values(result))
+        result = replace(result, sample_prediction=prediction)
     return with_reach(replace(result, pairs=_scored_pairs(result, monitor.part(0.7, 1))))
+
+
+def _known_values(result: Result) -> Floats | None:
+    """The solver's own scores of a long table's rows. Scoring them again would take half as long as the fit."""
+    fit, dataset = result.pairs[0], result.dataset
+    margins = fit.details.margins
+    if margins is None or len(result.pairs) > 1 or result.fitted.is_linear or len(dataset) < _LONG:
+        return None
+    # Only then were these very points the training rows.
+    is_same = dataset.cells.shared and result.estimates is None and result.samples.of_row is None
+    return (margins * fit.signs)[:, None] if is_same and np.count_nonzero(fit.signs) == len(dataset) else None
 
 
 def _scored_pairs(result: Result, monitor: Monitor) -> tuple[PairFit, ...]:

@@ -20,6 +20,7 @@ from engine.models.spec import PairProblem, Weighted
 from engine.solvers.batch import Task, score_batch
 
 _LONG = 5000  # rows from which three folds tell as much as five
+_CURVE_ROWS, _CURVE_ROWS_A_CLASS = 10_000, 1000
 _MOST_SCORES = 20_000_000
 _MOST_KEPT_CELLS = 500_000
 
@@ -88,15 +89,18 @@ class CrossFit:
         self, weighted: Weighted, settings: Settings, costs: Sequence[float], monitor: Monitor
     ) -> list[HeldOut]:
         """For an ordinary SVM at each of the rising costs, in one batch."""
-        parts, tasks, quiet = self._parts, [], monitor.quiet()
+        parts, tasks, quiet, kernel = self._parts, [], monitor.quiet(), kernel_of(settings)
         for place, (pair, _, rows) in enumerate(parts):
             monitor.report(0.3 * place / len(parts), "Finding the chances")
             problem = self._kept.get(place) or self._problem(pair, rows)
             if self._keeps_problems:
                 self._kept[place] = problem
+            if len(rows) >= 2 * _CURVE_ROWS and not kernel.is_linear:
+                some = _thinned(problem)
+                problem, rows = problem.take(some), rows[some]
             tasks.append(Task(rows, problem.signs, weighted.weigh(problem, settings, quiet).weights))
         places = [self._places[tested] for _, tested, _ in parts]
-        found = score_batch(self._points, kernel_of(settings), tasks, places, costs, monitor.part(0.3, 1))
+        found = score_batch(self._points, kernel, tasks, places, costs, monitor.part(0.3, 1))
         values = np.repeat(self._constants()[None], len(costs), axis=0)
         for (pair, tested, _), scores in zip(parts, found, strict=True):
             values[:, tested, pair] = scores
@@ -141,6 +145,17 @@ class CrossFit:
         return replace(
             self._blank, scores=ballot.worst_scores(values), lean=ballot.ranks(values).argmax(axis=1)
         )
+
+
+def _thinned(problem: PairProblem) -> Ints:
+    """The same share of each class, for a curve whose folds would take longer than its own fit.
+
+    A curve from fewer rows is a little worse than the final one, so the chances err toward doubt.
+    """
+    order = np.argsort(problem.families(), kind="stable")
+    by_class = [order[problem.signs[order] == sign] for sign in (1, -1)]
+    stride = max(min(len(order) // _CURVE_ROWS, min(map(len, by_class)) // _CURVE_ROWS_A_CLASS), 1)
+    return np.sort(np.concatenate([rows[::stride] for rows in by_class]))
 
 
 def _require_two_families(training: Training, family: Ints) -> None:
