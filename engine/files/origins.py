@@ -17,6 +17,8 @@ def origin_of(source: Path | str, reading: Reading, monitor: Monitor = SILENT) -
     """`source` is the file, or the pasted text, that gave this reading."""
     given = reading.grid.options
     settled = {each.name: getattr(given, each.name) for each in fields(given)}
+    if not reading.grid.header_is_given:
+        del settled["header_row"]
     how = Origin(
         "",
         options={name: str(value) for name, value in settled.items() if isinstance(value, str | int | float)},

@@ -21,15 +21,14 @@ class Message:
     actions: tuple[tuple[str, Callable[[], object]], ...] = ()
 
 
-def decimal_message(error: Exception, choose: Callable[[str], object]) -> Message:
-    marks = tuple((f"Decimal {word}", partial(choose, mark)) for word, mark in DECIMALS.items())
-    return Message("ambiguous_decimal", str(error), "warning", marks)
-
-
 def reading_message(error: Exception, read_with: Callable[[ReadOptions], object]) -> Message:
     """Why a file was not read. If that is a question, each answer is a button that gives its options."""
     if isinstance(error, AmbiguousDecimalError):
-        return decimal_message(error, lambda mark: read_with(ReadOptions(decimal=mark)))
+        marks = tuple(
+            (f"Decimal {word}", partial(read_with, ReadOptions(decimal=mark)))
+            for word, mark in DECIMALS.items()
+        )
+        return Message("ambiguous_decimal", str(error), "warning", marks)
     if isinstance(error, QuestionError):
         answers = tuple((each.label, partial(read_with, each.options)) for each in error.questions[0].choices)
         return Message("question", str(error), "warning", answers)

@@ -1,29 +1,18 @@
 """Files that are easily misread, on the command line."""
 
-import json
 import shlex
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from engine import cli
 from engine.core.dataset import BadCellsError, Missing, freeze
+from engine.core.project import Project
 from engine.core.table import Problem
+from engine.files.project_file import save_project
 from engine.files.reading.tables import read_table
 from tests.misread import READINGS, REFUSALS, path_of
 from tests.sheets import digest, triangle
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments, status=0):
-        code = cli.run([*map(str, arguments), "--json"])
-        out, error = capsys.readouterr()
-        assert code == status, error
-        return error if status == 2 else json.loads(out)
-
-    return run
 
 
 def table_of(name):
@@ -137,9 +126,6 @@ def test_inspect_never_writes_over_its_input(run, tmp_path):
 
 
 def test_inspect_takes_a_project(run, tmp_path):
-    from engine.core.project import Project
-    from engine.files.project_file import save_project
-
     save_project(tmp_path / "p.penumbra", Project(table_of("missing-code.csv")))
     answer = run("inspect", tmp_path / "p.penumbra", "--out", tmp_path / "t.csv")
     assert (answer["rows"], answer["features"], answer["bad_cells"]) == (12, ["Fe", "Zn"], 3)

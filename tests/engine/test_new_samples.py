@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine.core.dataset import Missing, freeze
+from engine.core.errors import InputError
 from engine.core.table import Role
 from engine.files.model_file import load_model, save_model
 from engine.files.reading.options import Meaning, ReadOptions, Use
@@ -110,3 +111,9 @@ def test_only_a_question_about_the_models_columns_stops_new_samples(model_of):
     assert digest(read_samples(sheet(("Fe", FE), ("Zn", ZN), *others), model)).startswith("12 × Fe, Zn | -")
     with pytest.raises(QuestionError, match="Spur"):
         read_samples(sheet(("Fe", ["Spur"] * 4 + FE[:8]), ("Zn", ZN)), model)
+
+
+def test_a_bare_error_column_is_never_taken_from_another_feature(model_of):
+    model = model_of(sheet(("Fe", FE), ("SD", SMALL), ("Zn", ZN), ("class", ROCK)))
+    with pytest.raises(InputError, match="“SD”"):
+        read_samples("Zn,SD,Fe\n19,0.7,5\n", model)

@@ -29,7 +29,7 @@ _WEIGHT = re.compile(r"[\s,]\{\s*([\d.eE+-]+)\s*\}$")
 _SPARSE_ENTRY = re.compile(rf"(\d+)\s+({_QUOTED}|[^,]*[^,\s])|[^,\s][^,]*")
 _NOT_PLAIN = re.compile(r"""['"%{]""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
-_MISSING = text_array(["?", "<null>"])
+_MISSING = ("?", "<null>")
 _WEIGHTS = "instance weight"
 
 
@@ -124,7 +124,7 @@ def _grid_of(lines: list[str], attributes: list[_Attribute], options: ReadOption
         body = _sparse_body(lines, attributes, monitor)
     else:
         body = _dense_body(lines, len(attributes), monitor)
-    body = [pc.if_else(pc.is_in(column, _MISSING), "", column) for column in body]
+    body = [pc.if_else(pc.is_in(column, text_array(_MISSING)), "", column) for column in body]
     if weights:
         names.append(_WEIGHTS)
         body.append(text_array([weights.get(row, "1") for row in range(len(lines))]))

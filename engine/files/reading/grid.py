@@ -26,6 +26,7 @@ from engine.files.reading.tagged import is_tagged
 class Grid:
     """`options` holds what was worked out about the container, and `places` each column's index in
     the file's rows. In a `sparse` format, a column that is absent holds zeros.
+    Unless `header_is_given`, the options' header row is a guess, which giving that row need not repeat.
 
     The rest is what the file itself says: the class column that it has `declared`, its `hidden` rows (n,),
     the columns that it has `left_out`, each with the reason, and the values of its `categories`.
@@ -37,6 +38,7 @@ class Grid:
     notes: tuple[str, ...] = ()
     declared: str | None = None
     sparse: bool = False
+    header_is_given: bool = False
     header: Header = field(default_factory=lambda: Header([], 0, 0))
     places: tuple[int, ...] = ()
     hidden: Bools | None = None

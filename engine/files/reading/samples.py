@@ -11,24 +11,23 @@ from engine.core.censoring import is_under_limit, place_censored
 from engine.core.classifier import Classifier
 from engine.core.dataset import Dataset, counted
 from engine.core.edits import new_table, with_tolerance
-from engine.core.errors import InputError
 from engine.core.monitor import SILENT, Monitor
-from engine.core.sources import CENSORING_PARTS, FeatureSource, Part, Tolerance
-from engine.core.table import NumberColumn, Problem, Role, Table
+from engine.core.sources import FeatureSource, Part, Tolerance
+from engine.core.table import NumberColumn, Problem, Table
 from engine.core.triangles import Triangles
 from engine.files.reading import account
-from engine.files.reading.building import Built, build_table
+from engine.files.reading.building import build_table
 from engine.files.reading.cells import text_array
 from engine.files.reading.containers import Source
 from engine.files.reading.decimals import decide_decimal
-from engine.files.reading.draft import Draft, Expected
+from engine.files.reading.draft import Expected
 from engine.files.reading.evidence import Profile
 from engine.files.reading.features import join_feature
 from engine.files.reading.grid import Grid
-from engine.files.reading.names import folded, is_unnamed
+from engine.files.reading.matching import FeatureMatcher
+from engine.files.reading.names import is_unnamed
 from engine.files.reading.options import Meaning, ReadOptions
 from engine.files.reading.outcomes import Note, Question, QuestionError, quoted
-from engine.files.reading.parts import is_bare_error
 from engine.files.reading.stacking import stack_readings
 from engine.files.reading.tables import Reading, load_grid, understand
 
@@ -57,8 +56,8 @@ def read_samples(
         raise QuestionError(questions)
     stacked = stack_readings(draft)
     built = build_table(stacked)
-    found = _columns_by_name(built, expected)
-    features = [_feature(name, expected, found, stacked, built) for name in expected.sources]
+    matcher = FeatureMatcher(expected, stacked, built)
+    features = [matcher.feature(name) for name in expected.sources]
     remarks = [note for note in draft.notes if note.rule in _WORTH_SAYING]
     remarks += account.censoring_notes(replace(built.table, numbers=tuple(features)), placed_above=True)
     numbers = tuple(_as_trained(column, expected.sources[column.name]) for column in features)
@@ -131,70 +130,6 @@ def _matters(question: Question, expected: Expected) -> bool:
     if question.rule == "numbered columns":
         return any(use.feature in expected.sources for use in question.choices[0].options.uses.values())
     return not about or (bool(about & claimed) and not about <= claimed)
-
-
-def _columns_by_name(built: Built, expected: Expected) -> dict[str, Profile]:
-    """Letter case is ignored, except between names such as Co and CO that the model tells apart."""
-    claimed = set(expected.columns)
-    loose = {folded(name): profile for name, profile in built.profiles.items() if name not in claimed}
-    found = {name: built.profiles.get(name) or loose.get(folded(name)) for name in claimed}
-    return {name: profile for name, profile in found.items() if profile is not None}
-
-
-def _feature(
-    name: str, expected: Expected, found: dict[str, Profile], draft: Draft, built: Built
-) -> NumberColumn:
-    """From the columns that training used, or in another notation that has not lost its uncertainty."""
-    wanted = {
-        part: column
-        for part, column in expected.columns_of(name).items()
-        if part not in CENSORING_PARTS or column in found
-    }
-    needed = [column for part, column in wanted.items() if part not in CENSORING_PARTS]
-    categories = expected.sources[name].categories
-    # A column called only SD is known by its place, which may have changed.
-    absent = [
-        column for column in needed if column not in found or (len(needed) > 1 and is_bare_error(column))
-    ]
-    if categories and (texts := _category_cells(name, needed[0], found, built)) is not None:
-        return category_column(name, texts, categories)
-    of_others = {each.name for column, each in found.items() if column not in wanted.values()}
-    for other in built.table.numbers:
-        if folded(other.name) not in (folded(name), *map(folded, needed)) or other.source.categories:
-            continue
-        columns = set(other.source.columns.values())
-        if columns & of_others and (len(needed) == 1 or not any(map(is_bare_error, columns))):
-            continue
-        is_richer = len(columns) > len(wanted)
-        if is_richer or (absent and (len(needed) == 1 or other.is_uncertain)):
-            return replace(other, name=name, role=Role.FEATURE, reason="")
-    if absent and not (
-        set(needed) <= set(found) and len(needed) == 2 and _are_neighbours(needed, found, built)
-    ):
-        listed = " or ".join(f"“{column}”" for column in absent)
-        hint = (
-            " Columns are matched by name, so include the header row."
-            if any(map(is_unnamed, built.profiles))
-            else ""
-        )
-        raise InputError(f"The samples have no column {listed}, which the model needs for “{name}”.{hint}")
-    parts = {part: found[column] for part, column in wanted.items()}
-    return join_feature(name, parts, draft.options.k or 1, draft.wild)[0]
-
-
-def _are_neighbours(columns: list[str], found: dict[str, Profile], built: Built) -> bool:
-    first, second = (list(built.profiles).index(found[column].name) for column in columns)
-    return abs(first - second) == 1
-
-
-def _category_cells(name: str, column: str, found: dict[str, Profile], built: Built) -> list[str] | None:
-    """A saved table has the feature under another heading than the training file had, and the reverse."""
-    profile = found.get(column) or built.profiles.get(name)
-    if profile is not None:
-        return list(profile.texts.to_pylist())
-    saved = [each for each in built.table.numbers if each.name == name and each.source.categories]
-    notes = [each.values for each in built.table.texts if each.name == name]
-    return next((list(texts) for texts in (*map(category_texts, saved), *notes)), None)
 
 
 def _as_trained(column: NumberColumn, origin: FeatureSource) -> NumberColumn:

@@ -59,7 +59,7 @@ def load_grid(source: Source, options: ReadOptions, monitor: Monitor) -> Grid:
     options = replace(options, k=1.0 if options.k is None else options.k)
     if not 0 < (options.k or 0) < math.inf:
         raise InputError(f"The factor k must be above 0, not {options.k:g}.")
-    return read_grid(source, options, monitor)
+    return replace(read_grid(source, options, monitor), header_is_given=options.header_row is not None)
 
 
 def with_options(grid: Grid, options: ReadOptions) -> Grid:

@@ -1,6 +1,7 @@
 """Tables with a column for each sample, and a row for each feature."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -151,25 +152,16 @@ def _turn(draft: Draft) -> None:
         raise InputError("A table with its samples in columns needs a column of names and at least one more.")
     margin = _margin(grid)
     lead, body = _lines(grid, margin, len(grid))
-    is_label = [place < len(lead) + 3 and _is_labels(line) for place, line in enumerate((*lead, *body))]
-    lines = [
-        replace(line, cells=_filled_across(line.cells)) if labels else line
-        for line, labels in zip((*lead, *body), is_label, strict=True)
-    ]
-    names = unique_names(
-        [
-            _name_of(line, labels, place < len(lead))
-            for place, (line, labels) in enumerate(zip(lines, is_label, strict=True))
-        ]
-    )
-    hidden_lines: list[int] = (
-        [] if grid.hidden is None else (np.flatnonzero(grid.hidden) + len(lead)).tolist()
-    )
+    names, cells = [], []
+    for place, line in enumerate((*lead, *body)):
+        is_labels = place < len(lead) + 3 and _is_labels(line)
+        names.append(_name_of(line, is_labels, is_header=place < len(lead)))
+        cells.append(text_array(_filled_across(line.cells) if is_labels else line.cells))
+    names = unique_names(names)
+    body_names = names[len(lead) :]
+    columns = dict(zip(names, cells, strict=True)) | _limit_columns(grid, margin, body_names, body)
+    hidden_names = [] if grid.hidden is None else list(compress(body_names, grid.hidden))
     hidden_samples = np.array([name in grid.left_out for name in list(grid.columns)[margin:]])
-    columns: dict[str, pa.Array] = {
-        name: text_array(line.cells) for name, line in zip(names, lines, strict=True)
-    }
-    columns |= _limit_columns(grid, margin, names[len(lead) :], body)
     turned = replace(
         grid,
         columns=columns,
@@ -177,7 +169,7 @@ def _turn(draft: Draft) -> None:
         header=Header([], 0, 0),
         places=(),
         hidden=hidden_samples if hidden_samples.any() else None,
-        left_out={names[line]: "it is hidden in the workbook" for line in hidden_lines},
+        left_out=dict.fromkeys(hidden_names, "it is hidden in the workbook"),
         categories={},
     )
     draft.reshape(turned)
