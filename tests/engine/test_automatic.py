@@ -145,7 +145,17 @@ def test_spread_that_only_tells_the_laboratory_is_not_offered():
     groups = np.arange(300) // 50
     labels = groups % 2 ^ (np.arange(300) % 25 == 0)
     dataset = replace(telling_widths(labels, 3.0**groups / 100), groups=groups)
-    findings = fit(dataset, "auto", confidence=0, kernel="rbf", gamma=2, C=5, estimate="wide").findings
+    findings = fit(
+        dataset,
+        "auto",
+        confidence=0,
+        kernel="rbf",
+        gamma=2,
+        C=5,
+        estimate="wide",
+        membership="none",
+        decorrelate="on",
+    ).findings
     assert [(each.code, each.remedies) for each in findings] == [("spread_does_not_carry", ())]
 
 

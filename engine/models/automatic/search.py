@@ -54,6 +54,7 @@ def search(dataset: Dataset, request: Request, monitor: Monitor) -> tuple[Choice
     _Search(trials, given).run(preparations.alternatives(searched, given))
     accuracy = honest_accuracy(trials.done, trials.weights, trials.tested_families, given["seed"])
     choice = replace(choice_of(trials.done, trials.weights, stopped=False), accuracy=accuracy)
+    monitor.show(choice)
     chosen = winner(trials.done, trials.weights)
     return choice, spread_findings(searched, trials.families, chosen.settings, monitor.quiet())
 
