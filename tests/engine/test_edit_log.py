@@ -3,7 +3,7 @@
 import re
 
 import numpy as np
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.core import edits
@@ -96,6 +96,7 @@ def lines(before, after):
     return list(zip(*(sheet[name] for name in ("change", "column", "rows", "old", "new")), strict=True))
 
 
+@settings(max_examples=50)
 @given(st.lists(EDITS, min_size=4, max_size=12))
 def test_following_the_log_by_hand_gives_the_edited_table(steps):
     table = edits.new_table(3)

@@ -28,9 +28,9 @@ PROJECTS = sorted(VERSION_1.glob("*.penumbra"))
 class Raw:
     """A project of version 1, read as the manual of that release describes it."""
 
-    def __init__(self, path, fields=None):
-        self.path, self.objects = path, stored_json(path)["objects"]
-        self.fields = fields or self.objects[-1]
+    def __init__(self, path, objects=None, place=-1):
+        self.path, self.objects = path, objects or stored_json(path)["objects"]
+        self.fields = self.objects[place]
 
     def __getattr__(self, name):
         return self.decoded(self.fields[name])
@@ -40,7 +40,7 @@ class Raw:
             case list():
                 return [self.decoded(each) for each in value]
             case {"object": place}:
-                return Raw(self.path, self.objects[place])
+                return Raw(self.path, self.objects, place)
             case {"map": items}:
                 return {key: self.decoded(each) for key, each in items.items()}
             case {"array": name}:

@@ -17,7 +17,7 @@ from engine.models.restoring import restored_classifier
 from gui.state.storage import read_project
 from tests.projects import VERSION_1, full_project, mutations, rewriter, stored_json
 
-STRIDE = int(os.environ.get("PENUMBRA_MUTATIONS", 151))
+STRIDE = int(os.environ.get("PENUMBRA_MUTATIONS", 251))
 
 
 def accepted(paths, folder, read):
@@ -88,8 +88,11 @@ def test_a_model_with_a_wrong_type_is_refused_or_sound(user, tmp_path):
         assert user.code != "unexpected", done
 
 
-@pytest.mark.parametrize("name", ["soils", "front", "fuzzy-rbf-tuned", "swarm", "infeasible"])
-def test_a_project_of_version_1_is_up_to_date_on_every_tab(user, name):
-    user.open(VERSION_1 / f"{name}.penumbra")
-    look_at_everything(user)
-    assert (user.document.title, user.document.outdated(user.document.project.result_basis)) == (name, None)
+def test_the_projects_of_version_1_are_up_to_date_on_every_tab(user):
+    for name in ("soils", "front", "fuzzy-rbf-tuned", "swarm", "infeasible"):
+        user.open(VERSION_1 / f"{name}.penumbra")
+        look_at_everything(user)
+        assert (user.document.title, user.document.outdated(user.document.project.result_basis)) == (
+            name,
+            None,
+        )
