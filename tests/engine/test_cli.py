@@ -318,6 +318,15 @@ def test_a_curve_leaves_no_calculator_of_an_earlier_plane(run, tmp_path):
         assert (tmp_path / "calculator.xlsx").exists() == (kernel == "linear")
 
 
+def test_a_class_named_undecided_is_counted_apart(run, tmp_path):
+    (tmp_path / "t.csv").write_text("x,class\n1,undecided\n2.5,undecided\n7.5,sure\n9,sure\n")
+    (tmp_path / "n.csv").write_text("x\n1\n2\n5 ± 3\n", "utf-8")
+    settings = ("--set=confidence=0", "--set=verdict_alpha=0.8", "--set=membership=none")
+    run("fit", tmp_path / "t.csv", "--model", "fuzzy", *settings, "--out", tmp_path)
+    verdicts = run("predict", tmp_path / "model.json", tmp_path / "n.csv")["verdicts"]
+    assert verdicts == {"undecided": 2, "(undecided)": 1}
+
+
 def test_people_get_text(capsys):
     for command, words in (
         ("inspect", "24 rows"),

@@ -11,6 +11,7 @@ from engine.cli.requests import pair_of
 from engine.core.columns import Sheet, cell_text
 from engine.core.dataset import counted
 from engine.core.monitor import Monitor
+from engine.core.prediction import UNDECIDED
 from engine.files.classifier_file import load_classifier
 from engine.files.export import write_sheet
 from engine.files.reading.samples import read_samples
@@ -44,10 +45,11 @@ def run(arguments: Namespace, monitor: Monitor) -> Answer:
     lines.append(
         f"{counted(len(sheet), 'sample')}, classified by “{classifier.class_column}”: {', '.join(counts)}"
     )
+    undecided = f"({UNDECIDED})" if UNDECIDED in classifier.classes else UNDECIDED
     answer = {
         "rows": len(sheet),
         "class_column": classifier.class_column,
-        "verdicts": Counter(sheet["verdict"]),
+        "verdicts": decided + Counter({undecided: reasons.total()}),
         "decided": decided.total(),
         "reasons": reasons,
         "notes": reading.notes,
