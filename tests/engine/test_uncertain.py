@@ -152,7 +152,9 @@ def test_a_plane_that_avoids_every_uncertain_feature_says_so():
     dataset = blobs(apart=4)
     mode, width = dataset.cells.mode, np.array([0, 0, 9])
     uncertain = Dataset.of(Triangles(mode - width, mode, mode + width), dataset.labels, dataset.classes)
-    assert [[finding.code for finding in fit(uncertain, alpha=alpha, confidence=0).findings] for alpha in (0.8, 0)] == [
+    assert [
+        [finding.code for finding in fit(uncertain, alpha=alpha, confidence=0).findings] for alpha in (0.8, 0)
+    ] == [
         ["only_crisp"],
         [],
     ]

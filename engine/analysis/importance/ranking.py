@@ -87,7 +87,9 @@ def sensitivity(classifier: Classifier, dataset: Dataset, monitor: Monitor = SIL
         if isinstance(rule.boundary, Plane):
             gradients, spread = rule.boundary.w[None], rule.boundary.values(points).std()
         else:
-            own = points[np.isin(labels, (rule.positive, rule.negative))][: max(_MOST_GRADIENTS // len(rules), 8)]
+            own = points[np.isin(labels, (rule.positive, rule.negative))][
+                : max(_MOST_GRADIENTS // len(rules), 8)
+            ]
             if not len(own):
                 continue
             gradients, spread = rule.boundary.slopes(own, monitor), rule.boundary.values(own, monitor).std()
@@ -124,5 +126,8 @@ def ranked_sheet(features: tuple[str, ...], importance: Floats, by_fold: Floats 
         Column("importance", importance, "How far the feature moves the score. The strongest has 1."),
     ]
     if by_fold is not None:
-        columns += [Column("least in a fold", by_fold.min(axis=0)), Column("most in a fold", by_fold.max(axis=0))]
+        columns += [
+            Column("least in a fold", by_fold.min(axis=0)),
+            Column("most in a fold", by_fold.max(axis=0)),
+        ]
     return Sheet("Importance", tuple(columns)).take(np.argsort(-importance, kind="stable"))
