@@ -54,6 +54,7 @@ def read_options(arguments: Namespace) -> ReadOptions:
         words={word: _meaning(text) for word, text in pairs_of(arguments.word, "--word").items()},
         keep_wild=arguments.wild == "keep" or None,
         keep_rows=arguments.keep_rows or None,
+        fill_down=None if arguments.fill_down is None else arguments.fill_down == "yes",
         accept_guesses=arguments.accept_guesses or None,
     )
 
@@ -70,6 +71,8 @@ def as_arguments(options: ReadOptions) -> str:
     named += [("--class-column", options.class_column), ("--wild", "keep" if options.keep_wild else None)]
     named += [("--role", f"{name}={use.written(name)}") for name, use in options.uses.items()]
     named += [("--word", f"{word}={meaning}") for word, meaning in options.words.items()]
+    if options.fill_down is not None:
+        named.append(("--fill-down", "yes" if options.fill_down else "no"))
     typed = [_argument(option, value) for option, value in named if value]
     return " ".join([*typed, "--keep-rows"] if options.keep_rows else typed)
 

@@ -37,6 +37,9 @@ def add_reading(each: argparse.ArgumentParser) -> None:
         help="what a word or code among numbers means: below, above or missing (repeatable)",
     )
     group.add_argument("--wild", choices=("mark", "keep"), help="values far from all others; mark by default")
+    group.add_argument(
+        "--fill-down", choices=("yes", "no"), help="a name or class on a block's first row only"
+    )
     group.add_argument("--keep-rows", action="store_true", help="take no row for totals or limits")
     group.add_argument(
         "--accept-guesses", action="store_true", help="take the likeliest answer to every question"

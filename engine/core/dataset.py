@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from engine.core.arrays import Bools, Floats, Frozen, Ints, Texts
 from engine.core.censoring import detected_range, place_censored
 from engine.core.errors import InputError
+from engine.core.links import linked
 from engine.core.sources import FeatureSource
 from engine.core.table import NO_CLASS, NumberColumn, Problem, Role, Table, TextColumn
 from engine.core.triangles import Triangles, side_by_side
@@ -97,7 +98,7 @@ def freeze(table: Table, missing: Missing | None = None, rows: Bools | None = No
     if not rows.any():
         raise InputError("The table has no samples yet: every row is empty or left out.")
     keep, choices = _apply_rule(table, rows, missing)
-    ids, groups, specimens = table.id_column, table.text_column(Role.GROUP), table.text_column(Role.SPECIMEN)
+    ids, specimens = table.id_column, table.text_column(Role.SPECIMEN)
     features = [_for_training(column, rows, specimens) for column in table.features]
     degrees = table.number_column(Role.DEGREE)
     whole = Dataset(
@@ -108,7 +109,7 @@ def freeze(table: Table, missing: Missing | None = None, rows: Bools | None = No
         table.keys,
         np.arange(1, len(table) + 1),
         ids=ids.values if ids else None,
-        groups=_group_codes(groups.values) if groups else None,
+        groups=_linked_groups(table),
         degrees=degrees.cells.mode if degrees else None,
         sources=tuple(column.source for column in features),
         class_column=table.class_column,
@@ -186,6 +187,14 @@ def _cost_of_dropping(table: Table, wanted: Bools, keep: Bools) -> tuple[str, bo
         return "", True
     names = " and ".join(f"“{table.classes[code]}”" for code in sorted(before - after))
     return f"every row of the class {names}", len(after) > 1
+
+
+def _linked_groups(table: Table) -> Ints | None:
+    """With several group columns, rows that share a value in any of them are one group."""
+    links = [_group_codes(column.values) for column in table.texts if column.role is Role.GROUP]
+    if not links:
+        return None
+    return np.unique(linked(np.arange(len(table)), links), return_inverse=True)[1]
 
 
 def _group_codes(values: Texts) -> Ints:

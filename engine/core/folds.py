@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.core.arrays import Floats, Ints
 from engine.core.dataset import Dataset
+from engine.core.links import linked
 from engine.core.pieces import row_blocks
 
 FOLDS = 5
@@ -32,7 +33,7 @@ def families(dataset: Dataset, seed: int) -> Ints:
     copies = np.unique(_fingerprints(values), return_inverse=True)[1]
     if min(_LEAST_DISTINCT, len(dataset) // 2) <= copies.max() + 1 < len(dataset):
         links.append(copies)
-    return _linked(codes, links)
+    return linked(codes, links)
 
 
 def deal_folds(labels: Ints, family: Ints, wanted: int = FOLDS) -> Ints:
@@ -88,16 +89,3 @@ def _mixed(numbers: np.ndarray) -> np.ndarray:
     numbers = (numbers ^ (numbers >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     numbers = (numbers ^ (numbers >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return numbers ^ (numbers >> np.uint64(31))
-
-
-def _linked(codes: Ints, links: list[Ints]) -> Ints:
-    """Gives rows that share a value in any link, directly or through others, their least code."""
-    while links:
-        before = codes
-        for link in links:
-            least = np.full(link.max() + 1, len(codes))
-            np.minimum.at(least, link, codes)
-            codes = least[link]
-        if len(links) == 1 or np.array_equal(codes, before):
-            break
-    return codes

@@ -55,6 +55,8 @@ def source_words(origin: Origin) -> list[str]:
         words += option("wild", "keep")
     if settled.get("keep_rows") == str(True):
         words.append("--keep-rows")
+    if "fill_down" in settled:
+        words += option("fill_down", "yes" if settled["fill_down"] == str(True) else "no")
     for column, role in origin.chosen_roles.items():
         words += option("role", f"{column}={role}")
     for word, meaning in origin.words.items():

@@ -5,6 +5,7 @@ import pytest
 
 from engine.core.dataset import Missing, freeze
 from engine.core.errors import InputError
+from engine.core.results import Request
 from engine.core.table import Role
 from engine.files.model_file import load_model, save_model
 from engine.files.reading.options import Meaning, ReadOptions, Use
@@ -12,6 +13,7 @@ from engine.files.reading.outcomes import QuestionError
 from engine.files.reading.samples import for_model, read_samples, typed_sample
 from engine.files.reading.tables import read_table
 from engine.files.table_export import write_table
+from engine.models.training import train
 from tests.data import fit
 from tests.misread import path_of
 from tests.sheets import FE, NAMES, ROCK, SMALL, ZN, changed, digest, rocks, sheet, triangle
@@ -59,8 +61,13 @@ def test_censored_cells_lie_outside_the_training_range_whatever_else_is_in_the_f
     assert (typed.high[0, 0], typed.low[0, 1]) == (4.48, 50)
 
 
-def test_a_code_is_marked_but_a_far_value_is_left_to_the_model(model_of):
-    assert digest(read_samples("Fe,Zn\n-999,5000\n", model_of(rocks()))) == "1 × Fe!, Zn | -"
+def test_a_code_is_marked_unless_the_model_will_call_it_unlike_any_class():
+    dataset, text = freeze(read_table(rocks()).table), "Fe,Zn\n-999,19\n5,5000\n5,19\n"
+    careful, bare = (train(dataset, Request("fuzzy", {"confidence": level})).fitted for level in (0.9, 0))
+    assert digest(read_samples(text, bare)) == "3 × Fe!, Zn | -"
+    reading = read_samples(text, careful)
+    assert careful.predict(freeze(reading.table).cells).unlike.tolist() == [True, True, False]
+    assert "-999" in reading.notes[0]
 
 
 def test_errors_are_brought_to_the_multiple_of_training(model_of):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from engine.core.dataset import freeze
 from engine.files.reading.tables import read_table
 from tests.sheets import as_text, changed, digest, sheet, triangle
 
@@ -281,6 +282,107 @@ FILES = {
         ),
         "48 × OD | Resistant | specimen Strain",
     ),
+    # Errors, again
+    "a radiocarbon list": (
+        sheet(
+            ("Lab code", named("Ox-{}")),
+            ("Age BP", values(4500, 3900, 150, 0)),
+            ("+/-", values(35, 35, 4, 0)),
+            ("d13C", values(-21, -19, 0.5)),
+            ("d13C s.d.", TINY),
+            ("Phase", two("early", "late")),
+        ),
+        "16 × Age BP±, d13C± | Phase | id Lab code",
+    ),
+    "gamma counts with the errors first": (
+        sheet(
+            ("Core", named("K{}")),
+            ("unc_Cs137", C),
+            ("unc_K40", A),
+            ("Cs137 (Bq/kg)", B),
+            ("K40 (Bq/kg)", WHOLE),
+            ("MDA_Cs137", TINY),
+            ("Basin", two("north", "south")),
+        ),
+        "16 × Cs137 (Bq/kg)±, K40 (Bq/kg)± | Basin | id Core",
+    ),
+    "a Spanish assay": (
+        sheet(
+            ("Muestra", named("M{}")),
+            ("Proteína media", B),
+            ("Proteína DE", C),
+            ("Grasa media", A),
+            ("Grasa DE", TINY),
+            ("Raza", two("ibérico", "duroc")),
+        ),
+        "16 × Proteína media±, Grasa media± | Raza | id Muestra ?",
+    ),
+    # Layouts, again
+    "expression values with notes at the right": (
+        as_text(
+            [
+                ["Gene", *named("p{}"), "Description"],
+                ["Subtype", *two("luminal", "basal"), ""],
+                ["ESR1", *A, "receptor"],
+                ["KRT5", *B, "keratin"],
+                ["EGFR", *C, "kinase"],
+            ]
+        ),
+        "16 × ESR1, KRT5, EGFR | Subtype | id sample",
+    ),
+    "a chromatography report": (
+        sheet(
+            ("Sample Name", [text for name in named("oil {}") for text in (name, "")]),
+            ("Variety", [text for name in two("picual", "koroneiki") for text in (name, "")]),
+            ("Peak Name", ["oleic", "linoleic"] * 16),
+            ("RT", [12.41, 13.02, 12.43, 13.05] * 8),
+            ("Amount", np.ravel([B, A], "F")),
+        ),
+        "16 × oleic, linoleic | Variety | id Sample Name",
+    ),
+    "a mean and an SD under each sample": (
+        as_text(
+            [
+                ["Sample", *(text for name in named("G{}") for text in (name, ""))],
+                ["Source", *(text for name in two("Lipari", "Melos") for text in (name, ""))],
+                ["", *["mean", "SD"] * 16],
+                ["FeO", *np.ravel([A, TINY], "F")],
+                ["CaO", *np.ravel([B, C], "F")],
+            ]
+        ),
+        "16 × FeO±, CaO± | Source | id Sample",
+    ),
+    # Replicates, again
+    "spectra named by their files": (
+        sheet(
+            ("File", [f"{name}_{n}.spc" for name in named("milk{:02}") for n in (1, 2, 3)]),
+            ("1650", read_again(A, 3, 0.03)),
+            ("1745", read_again(B, 3, 0.1)),
+            ("Breed", two("jersey", "holstein", 24)),
+        ),
+        "48 × 1650, 1745 | Breed | id File | specimen File (stem)",
+    ),
+    "plants read in three rounds": (
+        sheet(
+            ("Round", repeated([1, 2, 3], 16)),
+            ("Plant", [40 + 7 * n % 31 for n in range(16)] * 3),
+            ("SPAD", read_again(B * 3, 1, 0.1)),
+            ("NDVI", read_again(C * 3, 1, 0.01)),
+            ("Treatment", two("dry", "wet") * 3),
+        ),
+        "48 × SPAD, NDVI | Treatment | specimen Plant ?",
+    ),
+    "duplicates as first and second": (
+        sheet(
+            ("Serum", named("s{}")),
+            ("Glucose 1st", read_again(A, 1, 0.05)),
+            ("Glucose 2nd", read_again(A, 1, 0.05)),
+            ("Urea 1st", read_again(B, 1, 0.1)),
+            ("Urea 2nd", read_again(B, 1, 0.1)),
+            ("Diabetic", two("yes", "no")),
+        ),
+        "32 × Glucose, Urea | Diabetic | specimen Serum ?",
+    ),
 }
 
 
@@ -306,3 +408,64 @@ def test_days_as_a_spreadsheet_counts_them_are_no_feature():
     )
     assert "Measured" not in digest(read_table(text))
     assert "mass" in digest(read_table(text))
+
+
+def test_names_on_a_blocks_first_row_are_filled_down():
+    def once(cells):
+        return [text for cell in cells for text in (cell, "", "")]
+
+    readings = ("Rb", read_again(A, 3, 0.05)), ("Sr", read_again(B, 3, 0.2))
+    reading = read_table(
+        sheet(("Sample", once(named("B{}"))), *readings, ("Kiln", once(two("east", "west"))))
+    )
+    assert (digest(reading), reading.table.counts.tolist()) == (
+        "48 × Rb, Sr | Kiln | specimen Sample",
+        [24, 24],
+    )
+    assert read_table(sheet(*readings, ("Kiln", once(two("east", "west"))))).questions
+
+
+@pytest.mark.parametrize("rest", ["", "-"])
+def test_limits_above_the_header(rest):
+    text = f"LOD,0.2,1,{rest}\n" + sheet(
+        ("id", named("S{}")), ("Cd", changed(C, r1="ND")), ("Zn", B), ("class", two("a", "b"))
+    )
+    reading = read_table(text)
+    assert (digest(reading), triangle(reading.table, "Cd", 1)) == (
+        "16 × Cd±, Zn | class | id id",
+        (0, 0.1, 0.2),
+    )
+
+
+def test_ranges_with_a_hyphen_but_not_bands_or_names():
+    spores = [f"{low}-{low + 3}" for low in (3, 5, 4, 8, 6, 9, 7, 4) * 2]
+    columns = (
+        ("Spores", spores),
+        ("Age", ["20-29", "30-39"] * 8),
+        ("Plot", named("1-{}")),
+        ("class", two("a", "b")),
+    )
+    reading = read_table(sheet(*columns))
+    assert (digest(reading), triangle(reading.table, "Spores", 1)) == ("16 × Spores± | class", (3, 4.5, 6))
+
+
+def test_two_groups_are_linked_unless_that_ties_all_rows_together():
+    def groups(batches):
+        columns = ("id", named("S{}")), ("litter", repeated(named("L{}", 8), 2)), ("batch", batches)
+        table = read_table(sheet(*columns, ("Fe", TINY), ("class", ["a", "b"] * 8))).table
+        return freeze(table).groups.tolist()
+
+    assert groups([1, 1, 1, 2, 2, 2, 3, 3, 4, 4, 4, 4, 5, 5, 6, 6]) == [0] * 6 + [1] * 2 + [2] * 4 + [
+        3,
+        3,
+        4,
+        4,
+    ]
+    assert groups([1, 2] * 8) == repeated(range(8), 2)
+
+
+def test_one_small_column_under_an_unknown_word_is_asked_about():
+    assert (
+        digest(read_table(sheet(("Fe", A), ("Fe Abw.", TINY), ("class", two("a", "b")))))
+        == "16 × Fe± | class ?"
+    )

@@ -63,6 +63,10 @@ CASES = {
         ),
         (rocks(under=[[0.2, 1, "basalt"]]), "13 × Fe, Zn | class"),
     ),
+    "written once": (
+        (sheet(("Fe", FE), ("class", changed([""] * 12, r1="basalt", r7="granite"))), "12 × Fe | class"),
+        (sheet(("Fe", FE), ("class", ["basalt", "granite"] * 2 + [""] * 8)), "12 × Fe | class"),
+    ),
     "long table": (
         (crossed("Analyte", ("Result", FE), ("SD", SMALL)), "6 × IL6±, TNF± | class | id Sample"),
         (crossed("Visit", ("Fe", FE), ("Zn", ZN[::2] + ZN[1::2])), "12 × Fe, Zn | class | id Sample"),

@@ -127,8 +127,7 @@ def _lines(table: Table, answer: dict[str, Any], how: str, notes: list[str]) -> 
         classes = ", ".join(f"{name} ({count:,})" for name, count in answer["classes"].items())
         lines.append(f"Class column “{table.class_column}”: {classes}")
     for role, title in ((Role.ID, "Sample ID"), (Role.SPECIMEN, "Specimen"), (Role.GROUP, "Group")):
-        if column := table.text_column(role):
-            lines.append(f"{title} column “{column.name}”")
+        lines += [f"{title} column “{column.name}”" for column in table.texts if column.role is role]
     lines += notes
     lines += [
         f"Row {each['row']} is left out, as {each['reason']}." for each in answer["rows_left_out"][:LISTED]

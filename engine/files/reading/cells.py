@@ -124,7 +124,7 @@ def parse_cells(texts: pa.Array, decimal: str = ".", k: float = 1.0) -> Cells:
 
 def kinds_of(texts: pa.Array) -> tuple[Bools, Bools]:
     """Which cells are numbers under either decimal mark, and which hold no value."""
-    number = np.array(pc.match_substring_regex(texts, r"^-?\d+([.,]\d+)?$"))
+    number = np.array(pc.match_substring_regex(texts, r"^-?\d+([.,]\d+)?$|^\d+[.,]\d+ ?[-–] ?\d+[.,]\d+$"))
     missing, rest = np.zeros_like(number), np.flatnonzero(~number)
     others = pc.replace_substring_regex(texts.take(rest), rf"([.,±] ?\d+) ?(?:{LETTERS})$", r"\1")
     point = parse_cells(others, ".")

@@ -104,6 +104,8 @@ class _Head:
             preamble = (heading[later] & (self.counts[later] + apart > self.counts[: row + 1].max())).any()
             named = heading[:row].any() and self.counts[:row].max() >= usual
             remark = self.rows[row][0].startswith("#") and self.counts[row] != usual
+            is_limits = any(re.search(vocabulary.LIMIT_ROW, cell) for cell in self.rows[row][:6])
+            remark |= is_limits and not heading[:row].any() and bool(heading[later].any())
             if not (preamble or remark) and (named or self.counts[row] > usual / 2):
                 return int(row)
         return None
@@ -179,6 +181,10 @@ class _Head:
         for row in range(start):
             if self.padded[row][0].startswith("#"):
                 counts[row] = counts[row] - 0.5 if self.counts[row] == usual else 0
+            elif self.number[row].any() and any(
+                re.search(vocabulary.LIMIT_ROW, cell) for cell in self.rows[row][:6]
+            ):
+                counts[row] = 0
         if not start or counts.max() < min(usual, max(2, usual / 2)) - 0.5:
             return None
         fullest = np.flatnonzero(counts == counts.max())

@@ -22,6 +22,7 @@ class Mend(Enum):
     LETTERS = auto()
     UNIT = auto()
     OTHER_MARK = auto()
+    RANGES = auto()
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,10 @@ def read_column(
             cells = parse(texts)
             unread = cells.problems == Problem.NOT_A_NUMBER
             mends.add(mend)
+    if unread.any() and (ranges := _as_ranges(texts, cells, parse)) is not None:
+        texts, cells = ranges, parse(ranges)
+        unread = cells.problems == Problem.NOT_A_NUMBER
+        mends.add(Mend.RANGES)
     if unread.any() and (swapped := _with_one_mark(texts, cells, parse)) is not None:
         cells = parse(swapped)
         mends.add(Mend.OTHER_MARK)
@@ -112,6 +117,25 @@ def _are_measurements(numbers: pa.Array) -> bool:
     return bool(
         np.median(np.diff(np.sort(whole.cast(pa.float64())))) > 1 or np.min(whole.cast(pa.float64())) > 9
     )
+
+
+def _as_ranges(texts: pa.Array, cells: Cells, parse: _Parser) -> pa.Array | None:
+    """The texts with `3-5` spelt `3 to 5`. None if such cells look more like names, months or a few bands."""
+    number = r"((?:0|[1-9]\d*)(?:[.,]\d+)?)"
+    spelt = pc.replace_substring_regex(texts, rf"^{number} ?[-–—] ?{number}$", r"\1 to \2")
+    changed = np.asarray(pc.not_equal(spelt, texts))
+    if not changed.any():
+        return None
+    ranges = parse(spelt.filter(changed))
+    if np.mean(ranges.problems == 0) < 0.9:
+        return None
+    low, high = ranges.triangles.low, ranges.triangles.high
+    has_numbers = len(np.unique(cells.triangles.mode[cells.problems == 0])) >= 3
+    vary = min(len(np.unique(low)), len(np.unique(high))) >= _FEWEST_MEASURED
+    # Bands of age or size follow on from each other, whereas measured ranges overlap.
+    bands = np.unique(np.c_[low, high][ranges.problems == 0], axis=0)
+    overlap = bool((bands[1:, 0] < bands[:-1, 1]).any())
+    return spelt if has_numbers or (overlap and (vary or np.nansum(low % 1) > 0)) else None
 
 
 def _with_one_mark(texts: pa.Array, cells: Cells, parse: _Parser) -> pa.Array | None:

@@ -12,7 +12,7 @@ SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": 
 DECIMALS = {"point": ".", "comma": ","}
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
 CATEGORY = "category"
-SINGLE_ROLES = (Role.CLASS, Role.ID, Role.GROUP, Role.SPECIMEN, Role.DEGREE)
+SINGLE_ROLES = (Role.CLASS, Role.ID, Role.SPECIMEN, Role.DEGREE)
 """The roles that only one column can have."""
 
 
@@ -81,6 +81,7 @@ class ReadOptions:
 
     `value_column` holds the measurements of a long table. With `keep_wild`, no number is marked for its size.
     With `keep_rows`, no row is taken for totals or limits.
+    `fill_down` says whether names that head blocks of rows go for the blank cells under them.
     With `accept_guesses`, every question gets its likeliest answer.
     """
 
@@ -97,6 +98,7 @@ class ReadOptions:
     words: Mapping[str, Meaning] = field(default_factory=dict)
     keep_wild: bool | None = None
     keep_rows: bool | None = None
+    fill_down: bool | None = None
     accept_guesses: bool | None = None
 
     def updated(self, changes: "ReadOptions") -> "ReadOptions":

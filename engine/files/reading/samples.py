@@ -10,17 +10,17 @@ from engine.core.categories import category_column, category_texts
 from engine.core.censoring import is_under_limit, place_censored
 from engine.core.classifier import Classifier
 from engine.core.dataset import Dataset, counted
-from engine.core.edits import new_table, with_tolerance
+from engine.core.edits import new_table, with_cells, with_tolerance
 from engine.core.monitor import SILENT, Monitor
 from engine.core.sources import FeatureSource, Part, Tolerance
-from engine.core.table import NumberColumn, Problem, Table
-from engine.core.triangles import Triangles
+from engine.core.table import NumberColumn, Problem, Role, Table
+from engine.core.triangles import Triangles, side_by_side
 from engine.files.reading import account
 from engine.files.reading.building import build_table
 from engine.files.reading.cells import text_array
 from engine.files.reading.containers import Source
 from engine.files.reading.decimals import decide_decimal
-from engine.files.reading.draft import Expected
+from engine.files.reading.draft import Draft, Expected
 from engine.files.reading.evidence import Profile
 from engine.files.reading.features import join_feature
 from engine.files.reading.grid import Grid
@@ -32,6 +32,7 @@ from engine.files.reading.stacking import stack_readings
 from engine.files.reading.tables import Reading, load_grid, understand
 
 _WORTH_SAYING = {
+    "written once",
     "samples in columns",
     "long table",
     "totals",
@@ -61,9 +62,36 @@ def read_samples(
     remarks = [note for note in draft.notes if note.rule in _WORTH_SAYING]
     remarks += account.censoring_notes(replace(built.table, numbers=tuple(features)), placed_above=True)
     numbers = tuple(_as_trained(column, expected.sources[column.name]) for column in features)
+    if stacked.wild and not stacked.holder(Role.SPECIMEN) and isinstance(classifier, Classifier):
+        numbers = _with_gross_values(numbers, classifier, replace(stacked, wild={}))
+        if not any((column.problems == Problem.WILD).any() for column in numbers):
+            remarks = [_as_left_to_model(note) if note.rule == "wild value" else note for note in remarks]
     texts = tuple(column for column in built.table.texts if column.name not in expected.sources)
     table = replace(built.table, numbers=numbers, texts=texts)
     return Reading(table, draft.grid, draft.uses, (*remarks, *_unseen_notes(numbers)))
+
+
+def _with_gross_values(
+    numbers: tuple[NumberColumn, ...], classifier: Classifier, unmarked: Draft
+) -> tuple[NumberColumn, ...]:
+    """A code stays a number where the model will call its sample unlike any class. Estimating it would hide that."""
+    if classifier.novelty is None or classifier.decision.confidence <= 0:
+        return numbers
+    expected = _expected(classifier)
+    matcher = FeatureMatcher(expected, unmarked, build_table(unmarked))
+    written = side_by_side(
+        [_as_trained(matcher.feature(name), origin).cells for name, origin in expected.sources.items()]
+    )
+    gross = classifier.novelty.gross(written)
+    kept = []
+    for place, column in enumerate(numbers):
+        rows = np.flatnonzero(gross[:, place] & (column.problems == Problem.WILD))
+        kept.append(with_cells(column, rows, written[rows, place]) if len(rows) else column)
+    return tuple(kept)
+
+
+def _as_left_to_model(note: Note) -> Note:
+    return Note(note.rule, f"{note.text} Their samples are unlike any class.")
 
 
 def typed_sample(texts: Mapping[str, str], classifier: Classifier) -> Table:

@@ -32,7 +32,7 @@ BATCH = _words("group batch lot plate cage litter session")
 NUMBERING = _words("no nr num number index idx row # ° code serial unnamed")
 NAMING = ID | SUBJECT | NUMBERING | _words("n name case obs record lab study tube vial well bar 0")
 COUNTER = _words(
-    "rep replicate replicates repeat repetition reading recording run scan shot spot inj injection trial "
+    "rep replicate replicates repeat repetition reading recording run round scan shot spot inj injection trial "
     "measurement acquisition order sequence seq position pos rack cycle aliquot messung wiederholung"
 )
 DATE = _words("date datum fecha timestamp datetime")
@@ -53,7 +53,14 @@ ANALYTE = _words(
 FLAG = _words("flag flags qual qualifier q status remark code rmk sign prefix op")
 CENSORED = _words("cens censored nondetect nd bdl below blq bloq lt")
 DETECTED = _words("detect detected det")
-LIMIT = _words("lod loq lloq mdl dl rl ql lor pql idl lld nwg nachweisgrenze bestimmungsgrenze")
+LIMIT = _words("lod loq lloq mdl mda mdc dl rl ql lor pql idl lld nwg nachweisgrenze bestimmungsgrenze")
+LIMIT_ROW = (
+    rf"(?i)^((method|instrument|lower|typical) )?({'|'.join(sorted(LIMIT))}|l\.o\.[dq]\.?|d\.l\.?"
+    r"|(det(ection|\.)?|reporting|quanti\w+) ?lim\w*\.?|limits? (of|de) \S+( \w+)?|limite de \S+)s?"
+    r"\s*([(\[].*[)\]]|in \S+|\S+/\S+|pp[mb]|%)?:?$"
+)
+"""A pattern for the label of a row of limits."""
+
 CYCLE_THRESHOLD = _words("ct cq")
 """In PCR, a target that is not detected has a value above all the others."""
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.files.reading.draft import Draft
 from engine.files.reading.rules import (
+    blocks,
     bookkeeping,
     classes,
     errors,
@@ -42,6 +43,7 @@ RULES = (
     Rule("row of units", special_rows.units),
     Rule("row of limits", special_rows.limits),
     Rule("unnamed limits", special_rows.unnamed_limits),
+    Rule("written once", blocks.written_once),
     Rule("long table", long_tables.long_table),
     Rule("totals", special_rows.totals),
     Rule("names with a suffix", readings.names_with_a_suffix),

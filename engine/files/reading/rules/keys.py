@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.core.links import linked
 from engine.core.table import Role
 from engine.files.reading import vocabulary
 from engine.files.reading.draft import Draft, each_as
@@ -13,6 +14,7 @@ from engine.files.reading.outcomes import Choice
 _KEY_WORDS = vocabulary.ID | vocabulary.SUBJECT | vocabulary.BATCH
 _KEY_ROLES = (Role.SPECIMEN, Role.ID, Role.GROUP)
 _MOST_READINGS = 30
+_FEWEST_GROUPS = 3
 _ALIKE = 0.7
 """Readings of one specimen have at most this share of the variance within their class."""
 
@@ -27,14 +29,6 @@ def is_named_key(column: Profile) -> bool:
     if not column.could_name:
         return False
     return bool(said & vocabulary.ID or (said & _KEY_WORDS and said <= vocabulary.NAMING | vocabulary.BATCH))
-
-
-def _take(draft: Draft, column: Profile, role: Role) -> bool:
-    """Give the column that role, if no other has it."""
-    if draft.holder(role):
-        return False
-    draft.assign(column.name, Use(role))
-    return True
 
 
 def has_row_names(draft: Draft) -> bool:
@@ -60,13 +54,25 @@ def named_keys(draft: Draft) -> None:
         if column.distinct < 2 < len(column) and not draft.expected:
             draft.leave_out(column, "it is the same in every row")
         elif not is_batch and not has_row_names(draft):
-            _take(draft, column, Role.ID)
+            draft.assign(column.name, Use(Role.ID))
         elif not repeats or _is_implied(draft, column):
             draft.leave_out(column, "it is another ID")
         elif _too_few_to_fold(draft, column):
             draft.leave_out(column, "it names too few groups to keep each in one fold")
-        elif not _take(draft, column, Role.GROUP):
-            draft.leave_out(column, "another column already groups the rows")
+        elif _can_be_linked(draft, column):
+            draft.assign(column.name, Use(Role.GROUP))
+        else:
+            draft.leave_out(column, "with the other groups it would tie nearly all the rows into one fold")
+
+
+def _can_be_linked(draft: Draft, column: Profile) -> bool:
+    """Batches that cut across subjects link them all, and then the subjects matter more."""
+    groups = [draft.profiles[name] for name, use in draft.uses.items() if use.role is Role.GROUP]
+    if not groups:
+        return True
+    alone = len(column.codes) + np.arange(len(column.codes))  # a blank is linked to nothing
+    links = [np.where(each.codes < 0, alone, each.codes) for each in (*groups, column)]
+    return len(np.unique(linked(np.arange(len(alone)), links))) >= _FEWEST_GROUPS
 
 
 def _is_implied(draft: Draft, column: Profile) -> bool:
@@ -113,6 +119,12 @@ def _are_codes_within_classes(draft: Draft, column: Profile) -> bool:
     return label is None or (column.distinct >= 2 * label.distinct and agreement(column, label) >= 0.8)
 
 
+def _keys(draft: Draft) -> list[Profile]:
+    return [
+        draft.profiles[name] for role in _KEY_ROLES for name, use in draft.uses.items() if use.role is role
+    ]
+
+
 def _scatter(draft: Draft, key: Profile) -> float:
     """The variance among rows that share the key, over that within a class. Infinite if it is no specimen's."""
     label = draft.holder(Role.CLASS)
@@ -128,15 +140,13 @@ def _scatter(draft: Draft, key: Profile) -> float:
 
 def unnamed_keys(draft: Draft) -> None:
     """A column under any name whose small sets of rows agree on the class, and closely on all else."""
-    if draft.expected or any(
-        (key := draft.holder(role)) and _scatter(draft, key) < _ALIKE for role in _KEY_ROLES
-    ):
+    if draft.expected or any(_scatter(draft, key) < _ALIKE for key in _keys(draft)):
         return
-    first = next(iter(draft.profiles))
+    leading = list(draft.profiles)[:4]
     candidates = [
         each
         for each in draft.unclaimed()
-        if each.could_name and (each.is_text or each.name == first or _comes_in_runs(each))
+        if each.could_name and (each.is_text or each.name in leading or _comes_in_runs(each))
     ]
     found = [each for each in candidates if len(each.sizes) >= 4 and _scatter(draft, each) < _ALIKE - 0.2]
     if not found or draft.holder(Role.SPECIMEN):
@@ -174,7 +184,7 @@ def specimens(draft: Draft) -> None:
     """A key is a specimen when most of its values repeat, and its rows agree on the class and are alike."""
     if draft.holder(Role.SPECIMEN):
         return
-    keys = [key for role in _KEY_ROLES if (key := draft.holder(role)) and key.name not in draft.given]
+    keys = [key for key in _keys(draft) if key.name not in draft.given]
     if draft.expected:
         _as_in_training(draft, keys)
         return

@@ -18,6 +18,7 @@ from engine.files.reading.outcomes import Choice, quoted
 _MENDS = {
     Mend.LETTERS: "Letters and marks beside the numbers are passed over in {}.",
     Mend.UNIT: "The unit after the numbers is passed over in {}.",
+    Mend.RANGES: "Cells such as 3-5 are read as ranges in {}.",
     Mend.OTHER_MARK: "Both decimal marks are read as such in {}.",
 }
 _MEANINGS = {
@@ -111,7 +112,7 @@ def wild_values(draft: Draft) -> None:
             dict.fromkeys(f"{value:g}" for values in draft.wild.values() for value in values[:2])
         )
         draft.say(
-            f"Marked as likely codes or slips, far from all other values: {counted(cells, 'cell')} "
+            f"Likely codes or slips, far from all other values: {counted(cells, 'cell')} "
             f"in {quoted(draft.wild)} ({shown[:60]}).",
             _REAL,
         )

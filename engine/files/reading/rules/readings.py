@@ -21,8 +21,11 @@ _WORD = r"rep(?:l|lica|licate|eat|etition)?|reading|read|run|trial|meas(?:uremen
 _NAMED = re.compile(
     rf"(?i)(?:^|[\s_.\-(\[]+|(?-i:(?<=[a-z0-9])(?=R)))(?:{_WORD})[\s_.\-#]*(?:\d{{1,2}}|[a-f]\b)[)\]]?(?![^\W_])"
 )
-_NUMBERED = re.compile(r"(?i)[\s_.\-]+[(#]?(?:\d{1,2}|[a-f]|i{1,3})\)?$")
-_SUFFIX = rf"(?i)([\s_./\-(]+(({_WORD})[\s_.\-#]*)?(\d{{1,2}}|[a-f]|i{{1,3}}|dup\w*)\)?|(\d)[a-f])$"
+_NUMBERED = re.compile(
+    r"(?i)[\s_.\-]+[(#]?(?:\d{1,2}|[a-f]|i{1,3}|\d(?:st|nd|rd|th)|first|second|third)\)?$|(?<=[a-z]{2})\d$"
+)
+_SUFFIX = rf"(?i)([\s_./\-(]+(({_WORD})[\s_.\-#]*)?(\d{{1,2}}|[a-f]|i{{1,3}}|dup\w*)\)?|(\d)[a-f])(?:\.[a-z]{{2,4}})?$"
+"""It may be followed by a file's extension. Group 5 is the digit before a bare letter, which is part of the stem."""
 _MOST_READINGS = 6
 
 Sets = dict[str, list[Profile]]
@@ -99,9 +102,10 @@ def numbered_columns(draft: Draft) -> None:
     sets = {
         stem: own for stem, own in sets.items() if stem not in draft.profiles or draft.profiles[stem] in own
     }
-    if len({len(columns) for columns in sets.values()}) != 1:
-        return
-    if all(len(columns) <= _MOST_READINGS and _agree(columns, 0.25) for columns in sets.values()):
+    numbered = sum(map(len, sets.values()))
+    sets = {stem: own for stem, own in sets.items() if len(own) <= _MOST_READINGS and _agree(own, 0.25)}
+    # Among many numbered columns, a few agree by their nature.
+    if sets and sum(map(len, sets.values())) >= 0.6 * numbered:
         uses = _as_readings(sets)
         draft.uses |= uses
         choices = (

@@ -23,11 +23,6 @@ from engine.files.reading.outcomes import Choice, quoted
 from engine.files.reading.parts import error_sense, is_part_word
 
 _ROLE_FLAGS = {"", "class", "c", "meta", "m", "ignore", "i", "weight", "w"}
-_LIMIT = (
-    rf"(?i)^((method|instrument|lower|typical) )?({'|'.join(sorted(vocabulary.LIMIT))}|l\.o\.[dq]\.?|d\.l\.?"
-    r"|(det(ection|\.)?|reporting|quanti\w+) ?lim\w*\.?|limits? (of|de) \S+( \w+)?|limite de \S+)s?"
-    r"\s*([(\[].*[)\]]|in \S+|\S+/\S+|pp[mb]|%)?:?$"
-)
 _CENSORED = "A cell under its column's limit is read as censored."
 _KEEP = Choice("Read every row as a sample", ReadOptions(keep_rows=True))
 _TOTAL = r"((grand|sub|overall) ?-?)?(totals?|sum|summe|gesamt|means?|mittelwert|moyenne|average|avg)"
@@ -76,7 +71,9 @@ def units(draft: Draft) -> None:
     while draft.options.header_row and (count := _describing_rows(draft.grid)):
         rows = [_row(draft.grid, row) for row in range(count)]
         draft.units |= {name: cell for name, cell in rows[-1].items() if is_unit(cell) or is_part_word(cell)}
-        is_limits = np.array([any(re.search(_LIMIT, cell) for cell in row.values()) for row in rows])
+        is_limits = np.array(
+            [any(re.search(vocabulary.LIMIT_ROW, cell) for cell in row.values()) for row in rows]
+        )
         is_limits[-1] = False
         draft.drop_rows(np.pad(~is_limits, (0, len(draft.grid) - count)))
         for row in compress(rows, ~is_limits):
@@ -120,16 +117,32 @@ def limits(draft: Draft) -> None:
     ends = np.unique(np.r_[0:6, len(grid) - 6 : len(grid)].clip(0, len(grid) - 1))
     for column in _label_columns(grid):
         spaced = pc.replace_substring_regex(column.take(ends), f"[{BLANKS}]+", " ")
-        for row in ends[np.asarray(pc.match_substring_regex(spaced, _LIMIT))].tolist():
+        for row in ends[np.asarray(pc.match_substring_regex(spaced, vocabulary.LIMIT_ROW))].tolist():
             # A column of measurements or flags may say “LOD” too, and a sample may be called DL.
             is_label = not _comes_again(column, row) and kinds_of(column[:30])[0].mean() <= 0.5
             if is_label and _share_under(draft, row, 1.0) >= 0.6:
                 labels[row] = column[row].as_py()
-    if 0 < len(labels) < len(grid):
-        rows = [_row(grid, row) for row in labels]
+    above = _limits_above_header(grid)
+    if (labels or above) and len(labels) < len(grid):
+        rows = [*above.values(), *(_row(grid, row) for row in labels)]
         draft.drop_rows(np.isin(np.arange(len(grid)), list(labels)))
         _apply_limits(draft, rows)
-        draft.say(f"The row {quoted(labels.values())} holds detection limits. {_CENSORED}", _KEEP)
+        draft.say(f"The row {quoted([*above, *labels.values()])} holds detection limits. {_CENSORED}", _KEEP)
+
+
+def _limits_above_header(grid: Grid) -> dict[str, dict[str, str]]:
+    """By its label, each such row's cells by column. A lone “LOD, 0.05” in a preamble is not one."""
+    found = {}
+    for cells in grid.header.lead if grid.places else ():
+        label = next((cell for cell in cells if re.search(vocabulary.LIMIT_ROW, cell)), None)
+        row = {
+            name: "".join(cells[place : place + 1])
+            for name, place in zip(grid.columns, grid.places, strict=True)
+        }
+        numbers = sum(bool(re.fullmatch(r"<? ?[\d.,]+(e-?\d+)?", cell)) for cell in row.values())
+        if label and numbers >= max(2, len(row) / 3):
+            found[label] = row
+    return found
 
 
 def unnamed_limits(draft: Draft) -> None:

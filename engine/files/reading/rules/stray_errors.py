@@ -175,17 +175,13 @@ def unnamed_errors(draft: Draft) -> None:
         return
     for habit, pairs in _by_habit(columns).items():
         unused = all(each.name not in draft.uses for pair in pairs for each in (pair.error, pair.value))
-        is_telling = len(pairs) > 1 or habit in _HINTS
-        if not unused or (habit.startswith(_BESIDE) and not is_telling) or not all(map(_is_small, pairs)):
-            continue
-        pair = pairs[0]
-        if is_telling:
+        first = pairs[0]
+        follows = columns.index(first.error) == columns.index(first.value) + 1 and not habit.startswith(
+            _BESIDE
+        )
+        is_telling = len(pairs) > 1 or habit in _HINTS or (follows and first.is_within(0.1))
+        if unused and is_telling and all(map(_is_small, pairs)):
             ask_about(draft, pairs, "is small and goes with a value, as an error would", likely=True)
-        elif pair.is_within(0.1) and columns.index(pair.error) == columns.index(pair.value) + 1:
-            undo = Choice.of_uses(f"It is the error of “{pair.value.name}”", pair.uses(draft))
-            draft.say(
-                f"“{pair.error.name}” is learnt from, though it is small beside “{pair.value.name}”.", undo
-            )
 
 
 def _is_small(pair: ErrorPair) -> bool:
@@ -193,7 +189,7 @@ def _is_small(pair: ErrorPair) -> bool:
 
 
 def _by_habit(columns: list[Profile]) -> dict[str, list[ErrorPair]]:
-    """Pairs by what sets the error's name apart: what it adds to the value's, or a heading that keeps coming."""
+    """Pairs by what sets the error's name apart: what it adds or changes, or a heading that keeps coming."""
     habits: dict[str, list[ErrorPair]] = defaultdict(list)
     cores = {each.name: " ".join(core_words(each.name)) for each in columns if not is_unnamed(each.name)}
     for value, error in permutations([each for each in columns if cores.get(each.name)], 2):
@@ -207,4 +203,6 @@ def _by_habit(columns: list[Profile]) -> dict[str, list[ErrorPair]]:
         heading = "" if is_unnamed(error.name) else as_written(error.name)
         if not is_unnamed(value.name) and heading != as_written(value.name):
             habits[_BESIDE + heading].append(ErrorPair(error, value))
+        if len(value.words) > 1 and value.words[:-1] == error.words[:-1] and error.words[-1].isalpha():
+            habits[f"{_BESIDE}{value.words[-1]} {error.words[-1]}"].append(ErrorPair(error, value))
     return habits

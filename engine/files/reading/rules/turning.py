@@ -1,7 +1,6 @@
 """Tables with a column for each sample, and a row for each feature."""
 
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +15,7 @@ from engine.files.reading.grid import Grid
 from engine.files.reading.header import Header
 from engine.files.reading.names import as_written, folded, is_unit, unique_names, words
 from engine.files.reading.options import Layout, ReadOptions
-from engine.files.reading.outcomes import Choice
+from engine.files.reading.outcomes import Choice, quoted
 from engine.files.reading.parts import is_bare_error, is_part_word
 
 _IN_ROWS = Choice("Samples are in rows", ReadOptions(layout=Layout.ROWS))
@@ -31,6 +30,8 @@ class _Line:
 
     margin: list[str]
     cells: list[str]
+    is_header: bool = False
+    is_hidden: bool = False
 
     @property
     def name(self) -> str:
@@ -64,7 +65,7 @@ def _lists_features(grid: Grid, columns: list[str]) -> bool:
 
 def _judge(draft: Draft) -> None:
     """A row of labels over columns of numbers settles it, unless a column could be the class too."""
-    grid = draft.grid
+    grid = _without_notes_at_right(draft.grid)
     names = list(grid.columns)
     margin = _margin(grid)
     side = Profile(names[0], grid.columns[names[0]][:300], draft.options)
@@ -76,7 +77,7 @@ def _judge(draft: Draft) -> None:
     has_class = any(each.could_be_class and not each.is_units for each in in_margin)
     has_class |= any(set(words(name)) <= vocabulary.CLASS and words(name) for name in names[1:])
     lead, body = _lines(grid, margin, 40)
-    labelled = [line for line in (*lead, *body) if _is_labels(line)]
+    labelled = [line for line in _with_a_line_for_each_part([*lead, *body])[0] if _is_labels(line)]
     named = [line for line in labelled if set(words(line.name)) & vocabulary.LIKELY_CLASS]
     only_header = len(labelled) == 1 == len(lead) and labelled[0] is lead[0]
     if (named and not has_class) or (labelled and not has_class and not only_header):
@@ -85,6 +86,25 @@ def _judge(draft: Draft) -> None:
     elif named or (not has_class and (labelled or side.said & (vocabulary.ANALYTE - vocabulary.CLASS))):
         _turn(draft)
         draft.ask("Is each column a sample, or each row?", (_IN_COLUMNS, _IN_ROWS))
+
+
+def _without_notes_at_right(grid: Grid) -> Grid:
+    """Last columns of text that cannot be a class, such as each gene's description."""
+    names = list(grid.columns)
+    for _ in range(min(_MOST_MARGINS, len(names) - 4)):
+        last = Profile(names[-1], grid.columns[names[-1]][:300], grid.options)
+        if (
+            len(last.values)
+            or (last.could_be_class and not last.said & vocabulary.REMARK)
+            or last.said & vocabulary.CLASS
+        ):
+            break
+        names.pop()
+    if len(names) == len(grid.columns):
+        return grid
+    return replace(
+        grid, columns={name: grid.columns[name] for name in names}, places=grid.places[: len(names)]
+    )
 
 
 def _holds_numbers(grid: Grid, names: list[str]) -> bool:
@@ -146,22 +166,26 @@ def _filled_across(cells: list[str]) -> list[str]:
 
 
 def _turn(draft: Draft) -> None:
-    grid = draft.grid
+    grid = _without_notes_at_right(draft.grid)
+    if notes := [name for name in draft.grid.columns if name not in grid.columns]:
+        draft.say(f"Not in the turned table, as they describe the features: {quoted(notes)}.")
     require_within(len(grid), _MOST_LINES, "rows to be turned into columns")
     if len(grid.columns) < 2:
         raise InputError("A table with its samples in columns needs a column of names and at least one more.")
     margin = _margin(grid)
     lead, body = _lines(grid, margin, len(grid))
+    if grid.hidden is not None:
+        body = [replace(line, is_hidden=bool(hidden)) for line, hidden in zip(body, grid.hidden, strict=True)]
+    lines, width = _with_a_line_for_each_part([*(replace(line, is_header=True) for line in lead), *body])
     names, cells = [], []
-    for place, line in enumerate((*lead, *body)):
+    for place, line in enumerate(lines):
         is_labels = place < len(lead) + 3 and _is_labels(line)
-        names.append(_name_of(line, is_labels, is_header=place < len(lead)))
+        names.append(_name_of(line, is_labels, line.is_header))
         cells.append(text_array(_filled_across(line.cells) if is_labels else line.cells))
     names = unique_names(names)
-    body_names = names[len(lead) :]
-    columns = dict(zip(names, cells, strict=True)) | _limit_columns(grid, margin, body_names, body)
-    hidden_names = [] if grid.hidden is None else list(compress(body_names, grid.hidden))
-    hidden_samples = np.array([name in grid.left_out for name in list(grid.columns)[margin:]])
+    columns = dict(zip(names, cells, strict=True)) | _limit_columns(grid, margin, names, lines)
+    hidden_names = [name for name, line in zip(names, lines, strict=True) if line.is_hidden]
+    hidden_samples = np.array([name in grid.left_out for name in list(grid.columns)[margin::width]])
     turned = replace(
         grid,
         columns=columns,
@@ -173,6 +197,31 @@ def _turn(draft: Draft) -> None:
         categories={},
     )
     draft.reshape(turned)
+
+
+def _with_a_line_for_each_part(lines: list[_Line]) -> tuple[list[_Line], int]:
+    """Where a line says mean, SD, mean, SD, each sample spans several columns. Also gives how many."""
+    for place, line in enumerate(lines[:6]):
+        parts = list(dict.fromkeys(line.cells))
+        width = len(parts)
+        if (
+            1 < width <= 3
+            and any(map(is_part_word, parts))
+            and line.cells == parts * (len(line.cells) // width)
+        ):
+            over = [replace(each, cells=each.cells[::width]) for each in lines[:place]]
+            under = [
+                replace(
+                    each,
+                    margin=[f"{each.name} {part}".strip(), *each.margin[1:]],
+                    cells=each.cells[offset::width],
+                )
+                for each in lines[place + 1 :]
+                for offset, part in enumerate(parts)
+                if any(each.cells[offset::width])
+            ]
+            return [*over, *under], width
+    return lines, 1
 
 
 def _name_of(line: _Line, is_labels: bool, is_header: bool) -> str:
@@ -192,6 +241,6 @@ def _limit_columns(grid: Grid, margin: int, names: list[str], body: list[_Line])
             return {
                 f"{name} LOD": pa.repeat(line.margin[place], len(line.cells))
                 for name, line in zip(names, body, strict=True)
-                if line.margin[place]
+                if line.margin[place] and not line.is_header
             }
     return {}
