@@ -25,6 +25,9 @@ from PySide6.QtWidgets import (
     QTreeView,
 )
 
+from engine.core.results import Request
+from engine.files.model_file import save_model
+from engine.models.training import train
 from gui.plots.figure import Figure
 from gui.widgets import dialogs
 from tests.data import blobs, write_csv
@@ -71,7 +74,9 @@ KEYS = [
 
 
 def write_files(folder):
-    write_csv(folder / "three.csv", blobs(45, 3, 3, width=0.3))
+    three = blobs(45, 3, 3, apart=4, width=0.3)
+    write_csv(folder / "three.csv", three)
+    save_model(folder / "model.json", train(three, Request("uncertain")).classifier)
     write_csv(folder / "one.csv", blobs(20, 1))
     random = np.random.default_rng(0)
     people = np.repeat(np.arange(20), 3)
@@ -89,15 +94,28 @@ def write_files(folder):
 class Monkey:
     def __init__(self, user, folder, seed, patch):
         self.user, self.folder, self.random = user, folder, random.Random(seed)
+        self.round = []
         write_files(folder)
         patch(dialogs, "ask_text", lambda *_: self.random.choice(TEXTS))
-        patch(dialogs, "ask_open", lambda *_: self.random.choice(sorted(folder.glob("[!.]*.*"))))
+        patch(dialogs, "ask_open", self.any_file)
         patch(
             dialogs,
             "ask_save",
             lambda *given: folder / f"{given[1][-9:]}{self.random.choice(list(given[3]))}",
         )
         patch(dialogs, "ask_to_save", lambda *_: self.random.choice([True, False, False, None]))
+
+    def any_file(self, _parent, _title, kinds):
+        """Mostly one of the kinds that the dialog shows."""
+        files = sorted(self.folder.glob("[!.]*.*"))
+        shown = [each for each in files if f"*{each.suffix}" in kinds]
+        return self.random.choice(shown if self.random.random() < 0.8 else files)
+
+    def next_tab(self):
+        """Every tab gets its turn, in an order that changes."""
+        tabs = self.user.window.workspace.tabs
+        self.round = self.round or self.random.sample(range(tabs.count()), tabs.count())
+        tabs.setCurrentIndex(self.round.pop())
 
     def pick(self, kind):
         window = self.user.window
@@ -183,7 +201,7 @@ class Monkey:
         self.random.choice(
             [self.press] * 12
             + [self.menu] * 7
-            + [self.tab] * 4
+            + [self.tab] * 2
             + [self.choose, self.slide, self.type, self.cell, self.plot] * 2
             + [self.line, self.spin, self.copy_samples]
         )()
@@ -197,7 +215,9 @@ class Monkey:
 @pytest.mark.parametrize("seed", [int(os.environ.get("PENUMBRA_MONKEY_SEED", 0))])
 def test_random_use_raises_nothing_and_never_hangs(paper, tmp_path, monkeypatch, caplog, seed):
     monkey = Monkey(paper, tmp_path, seed, monkeypatch.setattr)
-    for _ in range(STEPS):
+    for step in range(STEPS):
+        if step % 15 == 0:
+            monkey.next_tab()
         monkey.step()
     monkeypatch.setattr(dialogs, "ask_to_save", lambda *_: False)
     paper.document.runner.stop()
