@@ -1,6 +1,7 @@
 """Linear fits beside the fastest peer and Clarabel, and how they grow with the rows."""
 
 import tracemalloc
+from unittest.mock import patch
 
 import clarabel
 import numpy as np
@@ -22,9 +23,13 @@ from benchmarks.common import (
 from benchmarks.peers import fastest_fit
 from engine.core.arrays import Floats
 from engine.core.dataset import Dataset
+from engine.core.kernels import Kernel
+from engine.core.monitor import SILENT
 from engine.core.results import Request
 from engine.core.threads import single_blas
+from engine.core.triangles import Triangles
 from engine.models.training import fit
+from engine.solvers import neighbours as search
 
 
 def objective(data: Data, w: Floats, b: float) -> float:
@@ -120,3 +125,25 @@ def scaling(seed: int) -> None:
             tracemalloc.stop()
         growth = times(seconds[1] / seconds[0]), times(peaks[1] / peaks[0])
         line(name, features, f"{ms(seconds[0])} to {ms(seconds[1])}", *growth)
+
+
+def neighbours(seed: int) -> None:
+    columns = ["Features", "Nearest nine found", "Distance over the exact", "Errors", "With the exact search"]
+    heading("The fuzzy default's approximate neighbours, on 60,000 rows", columns)
+    for features in (10, 25):
+        data = clustered(100_000, features, seed)
+        seen, rows = data.dataset().take(np.arange(60_000)), np.arange(60_000)
+        distances, errors = [], []
+        for most in (search._MOST_EXACT_PAIRS, np.inf):
+            with patch.object(search, "_MOST_EXACT_PAIRS", most):
+                distances.append(search.nearest(seen.cells.mode, rows, rows, 9, Kernel(), SILENT)[1])
+                classifier = fit(seen, Request("fuzzy", {"confidence": 0})).fitted
+            errors.append(np.mean(classifier.lean(Triangles.crisp(data.x[60_000:])) != data.y[60_000:]))
+        rough, exact = distances
+        found = np.mean(rough <= exact[:, -1:] * (1 + 1e-9))
+        line(
+            features,
+            f"{found:.0%}",
+            f"{rough.sum() / exact.sum() - 1:+.1%}",
+            *(f"{each:.2%}" for each in errors),
+        )

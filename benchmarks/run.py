@@ -10,7 +10,7 @@ from pathlib import Path
 
 SECTIONS = {
     "jobs": ("search", "chances", "small"),
-    "linear": ("linear", "robust", "swarm", "scaling"),
+    "linear": ("linear", "robust", "swarm", "scaling", "neighbours"),
     "kernels": ("rbf", "prediction", "full"),
     "limits": ("stop", "memory"),
     "paths": ("front", "tuning"),

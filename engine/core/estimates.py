@@ -78,7 +78,9 @@ class Estimator(Frozen):
             standardised_variances(source.standard, excess),
         )
         posterior = source.gaussian.posterior(points, errors)
-        unit = np.where(excess.any(axis=1)[:, None], source.standard.unit, 0)  # an exact row stays exactly
+        unit = np.where(
+            excess.any(axis=1, keepdims=True), source.standard.unit, 0
+        )  # an exact row stays exactly
         return posterior.draws(values + (posterior.mean - points) * unit, unit)
 
 

@@ -21,11 +21,12 @@ _SERIES = (1.0, *np.linalg.lstsq(_NODES[:, None] ** np.arange(1, 10), np.exp2(_N
 def fill(left: Floats, right: Floats, down: Ints, across: Ints, power: int, out: Floats, lines: Ints) -> None:
     """out[lines[i], j] = K[down[i], across[j]]."""
     depth = _padded(left.shape[1])
-    panel, strip, tile = np.zeros(depth * _WIDTH), np.zeros(_HEIGHT * depth), np.empty(_HEIGHT * _WIDTH)
+    panel, strip, tile = _aligned(depth * _WIDTH), np.zeros(_HEIGHT * depth), _aligned(_HEIGHT * _WIDTH)
     for column in range(0, len(across), _WIDTH):
         width = _pack_columns(right, across[column : column + _WIDTH], panel)
         for row in range(0, len(down), _HEIGHT):
-            height = _evaluate(left, down[row : row + _HEIGHT], panel, width, power, strip, tile)
+            height = _multiply(left, down[row : row + _HEIGHT], panel, width, strip, tile)
+            _apply(tile, height, power)
             for i in range(height):
                 source, target = tile[i * _WIDTH :], out[lines[row + i], column:]
                 for j in range(width):
@@ -38,23 +39,21 @@ def weighted_sums(
 ) -> Floats:
     """Σᵢ weights[i, :]·K[down[i], j] for each j in `across`, as (across, k). `weights` is (down, k)."""
     depth, outputs = _padded(left.shape[1]), weights.shape[1]
-    panel, strip, tile = np.zeros(depth * _WIDTH), np.zeros(_HEIGHT * depth), np.zeros(_HEIGHT * _WIDTH)
+    panel, strip, tile = _aligned(depth * _WIDTH), np.zeros(_HEIGHT * depth), _aligned(_HEIGHT * _WIDTH)
     sums, shares = np.empty((len(across), outputs)), np.zeros(_padded(outputs) * _HEIGHT)
     for column in range(0, len(across), _WIDTH):
         width = _pack_columns(right, across[column : column + _WIDTH], panel)
-        totals = np.zeros(_padded(outputs) * _WIDTH)
+        totals = _aligned(_padded(outputs) * _WIDTH)
         for row in range(0, len(down), _HEIGHT):
-            height = _evaluate(left, down[row : row + _HEIGHT], panel, width, power, strip, tile)
-            if outputs == 1:
-                for i in range(height):
-                    weight, values = weights[row + i, 0], tile[i * _WIDTH :]
-                    for j in range(_WIDTH):
-                        totals[j] += weight * values[j]
-                continue
+            height = _multiply(left, down[row : row + _HEIGHT], panel, width, strip, tile)
             for k in range(outputs):
                 for i in range(_HEIGHT):
                     shares[k * _HEIGHT + i] = weights[row + i, k] if i < height else 0.0
-            _add_product(shares, tile, totals, outputs, _HEIGHT, width)
+            if outputs == 1 and power < 0:
+                _add_exponentials(shares, tile, totals, height)
+            else:
+                _apply(tile, height, power)
+                _add_product(shares, tile, totals, outputs, _HEIGHT, width)
         for j in range(width):
             for k in range(outputs):
                 sums[column + j, k] = totals[k * _WIDTH + j]
@@ -75,6 +74,14 @@ def from_products(products: Floats, squares: Floats, first: int, gamma: float, p
                 line[j] = _raised(gamma * line[j] + 1, power)
 
 
+@compiled
+def _aligned(size: int) -> Floats:
+    """Zeros that start on a cache line, so that no vector of them straddles two."""
+    spare = np.zeros(size + 8)
+    start = -np.int64(spare.ctypes.data) // 8 % 8
+    return spare[start : start + size]
+
+
 @in_place
 def _padded(count: int) -> int:
     return (count + 3) // 4 * 4
@@ -90,10 +97,8 @@ def _pack_columns(points: Floats, rows: Ints, panel: Floats) -> int:
 
 
 @in_place
-def _evaluate(
-    left: Floats, rows: Ints, panel: Floats, width: int, power: int, strip: Floats, tile: Floats
-) -> int:
-    """Write the values between `rows` and the panel's points into the tile."""
+def _multiply(left: Floats, rows: Ints, panel: Floats, width: int, strip: Floats, tile: Floats) -> int:
+    """Write the products of `rows` and the panel's points into the tile, and return its height."""
     depth = _padded(left.shape[1])
     for i in range(len(rows)):
         point, target = left[rows[i]], strip[i * depth :]
@@ -102,13 +107,27 @@ def _evaluate(
     for t in range(_HEIGHT * _WIDTH):
         tile[t] = 0.0
     _add_product(strip, panel, tile, len(rows), depth, width)
+    return len(rows)
+
+
+@in_place
+def _apply(tile: Floats, height: int, power: int) -> None:
     if power < 0:
-        for t in range(len(rows) * _WIDTH):
+        for t in range(height * _WIDTH):
             tile[t] = _exp2(tile[t])
     elif power != 1:
-        for t in range(len(rows) * _WIDTH):
+        for t in range(height * _WIDTH):
             tile[t] = _raised(tile[t], power)
-    return len(rows)
+
+
+@in_place
+def _add_exponentials(weights: Floats, tile: Floats, totals: Floats, height: int) -> None:
+    """totals += weights @ 2^tile, without storing the powers. This is most of an RBF fit or prediction."""
+    for i in range(0, height, 4):
+        shares, lines = _four(weights, i, 1), tile[i * _WIDTH :]
+        for j in range(_WIDTH):
+            x = _four(lines, j, _WIDTH)
+            totals[j] = _plus_dot(totals[j], shares, (_exp2(x[0]), _exp2(x[1]), _exp2(x[2]), _exp2(x[3])))
 
 
 @in_place

@@ -70,7 +70,8 @@ def _put_back(dual: Dual, chosen: Ints, part: Dual) -> tuple[Ints, Floats, Ints]
 class KernelSolver:
     """The SVM of the points at `rows`, or of them all. `values` may be shared with other solvers.
 
-    A `rough` solver gives scores that are good to about 0.02, and gives up sooner.
+    A `rough` solver gives scores that are good to about 0.02, and gives up sooner. Each round fills a block
+    with kernel values, solves it, and updates the gradient of the other rows.
     """
 
     def __init__(

@@ -14,9 +14,10 @@ from engine.core.boundaries import Plane
 from engine.core.monitor import SILENT, Monitor
 from engine.core.pieces import transposed
 from engine.core.threads import blocks
-from engine.solvers.interior import Hinge, Optimum, solve_hinge
+from engine.solvers.interior import Optimum, solve_hinge
+from engine.solvers.interior_system import Hinge
 from engine.solvers.proof import prove
-from engine.solvers.smoothed import guess
+from engine.solvers.smoothed import guess, kth_least
 from engine.solvers.solution import Solution, blend
 
 GAP = 1e-10  # the last steps are cheap, and the support vectors are only clear once they are taken
@@ -104,11 +105,12 @@ class LinearSolver:
     ) -> Optimum:
         few = 40 + int(1.5 * rows.shape[1])  # about as many rows lie on the margin as θ has entries
         near, shortfall, width = guess(rows, costs, self._bounded, near, few, monitor.part(0, 0.5))
+        # `inside` rows pay, by the guess. The `working` rows are solved for one by one.
         inside, distance = shortfall > 0, np.abs(shortfall)
         working = distance < 0.75 * width
         size = max(int(1.3 * few) + 40, int(working.sum()))
         while True:
-            working |= distance <= np.partition(distance, min(size, len(rows) - 1))[min(size, len(rows) - 1)]
+            working |= distance <= kth_least(distance, size)
             optimum = self._with_means(rows, signs, costs, working, inside, near, gap, monitor.part(0.5, 1))
             shortfall = 1 - rows @ optimum.theta
             crossed = ~working & np.where(inside, shortfall < -1e-9, shortfall > 1e-9)
@@ -118,7 +120,9 @@ class LinearSolver:
             # Few rows cross when the guess was good. When many do, the solution is no guide to which.
             if count <= size:
                 working |= crossed
-            size = int(size * (1.3 if count <= size else 3))
+                size = int(1.3 * size)
+            else:
+                size *= 3
 
     def _with_means(
         self,
@@ -131,8 +135,9 @@ class LinearSolver:
         gap: float,
         monitor: Monitor,
     ) -> Optimum:
-        held = costs * (inside & ~working)
-        groups: Floats = np.array([held * (signs > 0), held * (signs < 0)])
+        """The optimum when each class's other rows inside the margin are replaced by their mean."""
+        averaged = inside & ~working
+        groups: Floats = np.array([np.where(averaged & (signs == sign), costs, 0) for sign in (1, -1)])
         # Rows outside the margin need no mean, unless their class would otherwise be absent.
         for group, sign in zip(groups, (1, -1), strict=True):
             if not group.any() and not (signs[working] == sign).any():

@@ -7,7 +7,8 @@ import numpy as np
 from engine.core.arrays import Floats, Ints
 from engine.core.compiled import ZERO, compiled, in_place
 from engine.solvers.block import solve_short_block
-from engine.solvers.interior import Hinge, solve_short_hinge
+from engine.solvers.interior import solve_short_hinge
+from engine.solvers.interior_system import Hinge
 from engine.solvers.kernel_values import Source, fill, weighted_sums
 from engine.solvers.loops import add_multiple, assign, combine, dot, scaled
 from engine.solvers.optimality import Standing, at_zero, standing

@@ -5,6 +5,8 @@ Only rows in the band enter the Hessian, and the band narrows until it holds few
 """
 
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,10 +18,18 @@ _MAX_STEPS = 60
 _NARROWEST = 1e-4
 
 
+class Guess(NamedTuple):
+    """θ, the shortfall of each row under it, and the width of the last band."""
+
+    theta: Floats
+    shortfall: Floats
+    width: float
+
+
 def guess(
     rows: Floats, costs: Floats, bounded: int, start: Floats | None, few: int, monitor: Monitor
-) -> tuple[Floats, Floats, float]:
-    """θ, its shortfalls, and the last band's width. It aims at `few` rows in the band."""
+) -> Guess:
+    """For the design matrix `rows` (n, m). It aims at `few` rows in the band."""
     count, size = rows.shape
     ridge = np.append(np.ones(size - 1), 0.0)
     # Sign bounds become steep walls, which is near enough for a guess.
@@ -27,11 +37,11 @@ def guess(
     walls[:bounded] = 1e3 * costs.sum() * (rows[:: 1 + count // 500, :bounded] ** 2).mean(axis=0)
     theta = np.zeros(size) if start is None else start
     shortfall = 1 - rows @ theta
-    width = 3.0 if start is None else max(_NARROWEST, 2 * _kth(np.abs(shortfall), 3 * few))
+    width = 3.0 if start is None else max(_NARROWEST, 2 * kth_least(np.abs(shortfall), 3 * few))
     for step in range(_MAX_STEPS):
         monitor.report(step / 20, "Finding the rows near the margin")
         band = np.flatnonzero(np.abs(shortfall) < width / 2)
-        curvature = ridge + walls * (theta < 0)
+        curvature = np.where(theta < 0, ridge + walls, ridge)
         gradient = curvature * theta - _pull(shortfall, costs, width) @ rows
         stride = 1 + len(band) // (20 * size + 1000)
         sample = band[::stride]
@@ -40,29 +50,40 @@ def guess(
         hessian[-1, -1] += 1e-3 * costs.mean() / width
         d_theta = -factorise(hessian, monitor)(gradient)
         d_margin = rows @ d_theta
-
-        def slope(t: float) -> float:
-            moved = theta + t * d_theta  # noqa: B023
-            pull = _pull(shortfall - t * d_margin, costs, width)  # noqa: B023
-            return float(((ridge + walls * (moved < 0)) * moved) @ d_theta - pull @ d_margin)  # noqa: B023
-
-        length = _line_search(slope, float(gradient @ d_theta))
+        line = _Line(theta, d_theta, shortfall, d_margin)
+        length = _line_search(partial(_slope, line, costs, ridge, walls, width), float(gradient @ d_theta))
         theta, shortfall = theta + length * d_theta, shortfall - length * d_margin
+        # The band narrows once a step moves its rows by only a small share of it.
         moved = np.abs(d_margin[sample]).mean() / width if len(sample) else 1.0
         if len(band) <= few or width <= _NARROWEST:
             if moved < 0.1:
                 break
         elif moved < 0.25:
             width *= min(0.6, max(0.25, 0.8 * few / len(band)))
-    return theta, shortfall, width
+    return Guess(theta, shortfall, width)
 
 
-def _kth(values: Floats, k: int) -> float:
+class _Line(NamedTuple):
+    theta: Floats
+    d_theta: Floats
+    shortfall: Floats
+    d_margin: Floats
+
+
+def _slope(line: _Line, costs: Floats, ridge: Floats, walls: Floats, width: float, length: float) -> float:
+    """Of the rounded objective, at this length along the line."""
+    theta = line.theta + length * line.d_theta
+    pull = _pull(line.shortfall - length * line.d_margin, costs, width)
+    return float((np.where(theta < 0, ridge + walls, ridge) * theta) @ line.d_theta - pull @ line.d_margin)
+
+
+def kth_least(values: Floats, k: int) -> float:
     k = min(k, len(values) - 1)
     return float(np.partition(values, k)[k])
 
 
 def _pull(shortfall: Floats, costs: Floats, width: float) -> Floats:
+    """The multipliers λ."""
     pull = shortfall * (1 / width)
     pull += 0.5
     pull.clip(0, 1, out=pull)

@@ -76,11 +76,13 @@ def least(trials: Sequence[Trial]) -> Trial:
 
 
 def winner(trials: Sequence[Trial], weights: Floats) -> Trial:
-    """The simplest kind stands unless another beats it by a standard error of their paired difference."""
+    """The simplest kind stands unless another makes fewer errors, and beats its loss by a standard error of
+    their paired difference."""
     best = least(trials)
     for kind in sorted({trial.kind for trial in trials}):
         simple = least([trial for trial in trials if trial.kind == kind])
-        if not is_clear_gain(simple.losses - best.losses, weights):
+        is_as_accurate = simple.candidate.errors <= best.candidate.errors
+        if is_as_accurate or not is_clear_gain(simple.losses - best.losses, weights):
             return simple
     return best
 

@@ -55,7 +55,8 @@ class Trials:
 
     def differ(self, one: Settings, other: Settings) -> bool:
         """Whether the two prepare these rows differently."""
-        return not np.array_equal(*(self._prepared(each).training.cells.mode for each in (one, other)))
+        first, second = (self._prepared(each).training.cells.mode for each in (one, other))
+        return not np.array_equal(first, second)
 
     def costs_tried(self, settings: Settings) -> list[float]:
         return [
