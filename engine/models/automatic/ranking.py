@@ -18,12 +18,12 @@ _Z = 1.959964
 
 
 class Kind(IntEnum):
-    """From the simplest up. The last two change ordinary samples' values, or what their labels count for."""
+    """From the simplest up. An adjusted one changes ordinary samples' values, or what their labels count for."""
 
     PLAIN_PLANE = 0
     PLANE = 1
-    CURVE = 2
-    ADJUSTED_PLANE = 3
+    ADJUSTED_PLANE = 2
+    CURVE = 3
     ADJUSTED_CURVE = 4
 
     @property
