@@ -7,7 +7,6 @@ import numpy as np
 
 from engine.core.arrays import Floats, Ints
 from engine.core.boundaries import Boundaries, Plane
-from engine.core.boxes import place_boxes
 from engine.core.calibration import Calibration
 from engine.core.decision import DecisionRule
 from engine.core.gaussian import DRAWS
@@ -100,9 +99,9 @@ class Classifier:
 
     def scores(self, cells: Triangles, monitor: Monitor = SILENT) -> Triangles:
         """Score triangles (n, pairs). For curves that is a search of every box against every pair."""
-        prepared = self.recipe.apply(cells)
+        boxes = self.recipe.boxes(cells, monitor)
         return side_by_side(
-            [place_boxes(rule.boundary, prepared, None, monitor).scores for rule in self.rules]
+            [self.recipe.place(rule.boundary, boxes, None, monitor).scores for rule in self.rules]
         )
 
     def lean(self, cells: Triangles, monitor: Monitor = SILENT) -> Ints:
@@ -166,7 +165,7 @@ class Classifier:
         prepared = self.recipe.prepare(cells, monitor)
         if values is None:
             values = self.boundaries.values(prepared.cells.mode, monitor)
-        prediction = self._placed(prepared.cells, values, monitor)
+        prediction = self._placed(prepared.boxes, values, monitor)
         if self.novelty is not None:
             unlike = self.novelty.unlike(self.recipe, cells, prepared.measured, prediction.lean)
             prediction = replace(prediction, unlike=unlike)
@@ -187,13 +186,13 @@ class Classifier:
         degree = np.where(won, degrees(leaning, lowest[own], highest[own]).min(axis=1), 0)
         belief, scores = won.astype(float), None
         if len(self.rules) == 1:
-            placement = place_boxes(self.rules[0].boundary, cells, shifted[:, 0], monitor)
+            placement = self.recipe.place(self.rules[0].boundary, cells, shifted[:, 0], monitor)
             belief, scores = np.minimum(belief, placement.belief), placement.scores
         elif not cells.is_crisp:
             for winner in np.unique(place[won]):
                 rows = np.flatnonzero(won & (place == winner))
                 for pair in ballot.pairs[winner]:
-                    placement = place_boxes(
+                    placement = self.recipe.place(
                         self.rules[pair].boundary, cells[rows], shifted[rows, pair], monitor
                     )
                     belief[rows] = np.minimum(belief[rows], placement.belief)

@@ -13,6 +13,8 @@ from functools import cached_property
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Frozen, Ints
+from engine.core.boundaries import Boundary
+from engine.core.boxes import Mixing, Placement, place_boxes
 from engine.core.estimates import Estimator
 from engine.core.monitor import SILENT, Monitor
 from engine.core.pieces import by_row_blocks, row_blocks
@@ -73,6 +75,11 @@ class Step(ABC):
     @abstractmethod
     def stored(self) -> StoredStep: ...
 
+    @property
+    def matrix(self) -> Floats | None:
+        """For a step that is x·matrix. If it comes last, belief is then found in the box before it."""
+        return None
+
     def formulas(self, cells: Sequence[str]) -> list[str] | None:
         """A spreadsheet expression for each term that comes out, given the address of each that goes in,
         side by side in one row. None if a spreadsheet cannot do the step."""
@@ -89,11 +96,12 @@ class CellStep(Step):
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """Rows on their way through a recipe: the cell terms as `measured` (NaN where blank), and the `cells`
-    in the model's coordinates."""
+    """Rows on their way through a recipe: the cell terms as `measured` (NaN where blank), the `cells` in the
+    model's coordinates, and the `boxes` that `Recipe.place` takes."""
 
     measured: Triangles
     cells: Triangles
+    boxes: Triangles
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +142,30 @@ class Recipe:
     def prepare(self, cells: Triangles, monitor: Monitor = SILENT) -> Prepared:
         """From cells (n, features) in the user's units, in which NaN is a blank."""
         measured = self.measure(cells)
-        return Prepared(measured, self.finish(self.estimator.fill(measured, monitor)))
+        boxes = self.estimator.fill(measured, monitor)
+        if self._mixing is None:
+            finished = self.finish(boxes)
+            return Prepared(measured, finished, finished)
+        for step in self.row_steps[:-1]:
+            boxes = step.apply(boxes)
+        return Prepared(measured, self.row_steps[-1].apply(boxes).map(self.scaling.apply), boxes)
+
+    def boxes(self, cells: Triangles, monitor: Monitor = SILENT) -> Triangles:
+        return by_row_blocks(lambda part: self.prepare(part, monitor).boxes, cells, monitor)
+
+    def place(
+        self, boundary: Boundary, boxes: Triangles, values: Floats | None = None, monitor: Monitor = SILENT
+    ) -> Placement:
+        """The score triangles and the belief of prepared `boxes`. `values` are their modes' scores, if known."""
+        return place_boxes(boundary, boxes, values, monitor, self._mixing)
+
+    @cached_property
+    def _mixing(self) -> Mixing | None:
+        """The last step and the scaling together, where that step is a matrix."""
+        matrix = self.row_steps[-1].matrix if self.row_steps else None
+        if matrix is None:
+            return None
+        return Mixing(matrix * self.scaling.factor, -self.scaling.centre * self.scaling.factor)
 
     def apply(self, cells: Triangles, monitor: Monitor = SILENT) -> Triangles:
         """The cells (n, terms) in the model's coordinates."""

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from engine.core.arrays import Floats, Ints
-from engine.core.boxes import place_boxes
 from engine.core.columns import padded
 from engine.core.findings import Finding, Remedy, Status
 from engine.core.monitor import SILENT, Monitor
@@ -54,7 +53,7 @@ def _scored_pairs(result: Result, monitor: Monitor) -> tuple[PairFit, ...]:
     unlabelled = _unlabelled_by_pair(result)
     # Two classes without replicates have had every row scored already.
     scored = prediction.scores if prediction is not None and result.samples.of_row is None else None
-    cells = fitted.recipe.apply(result.dataset.cells, monitor) if scored is None else None
+    cells = fitted.recipe.boxes(result.dataset.cells, monitor) if scored is None else None
     pairs = []
     for pair, (fit, rule) in enumerate(zip(result.pairs, fitted.rules, strict=True)):
         monitor.report(pair / len(result.pairs), "Classifying")
@@ -67,7 +66,7 @@ def _scored_pairs(result: Result, monitor: Monitor) -> tuple[PairFit, ...]:
             fit = replace(fit, rule=rule, scores=scored[rows])
         elif fit.rule is not None and cells is not None:
             fit = replace(
-                fit, rule=rule, scores=place_boxes(rule.boundary, cells[rows], None, monitor).scores
+                fit, rule=rule, scores=fitted.recipe.place(rule.boundary, cells[rows], None, monitor).scores
             )
         pairs.append(fit)
     return tuple(pairs)

@@ -27,6 +27,10 @@ class Decorrelation(Step):
 
     mixture: Floats
 
+    @property
+    def matrix(self) -> Floats:
+        return self.mixture
+
     def apply(self, cells: Triangles) -> Triangles:
         return cells.scores(self.mixture, 0.0)
 

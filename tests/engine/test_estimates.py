@@ -182,3 +182,23 @@ def test_the_reason_tells_a_close_sample_from_a_badly_measured_one():
     assert advice.feature.tolist() == [-1, -1, 0, 0, -1]
     assert 0 < advice.half_width[2] < 4
     assert advice.texts[3].startswith("x1 is blank")
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_after_decorrelation_the_belief_is_that_of_the_measured_box(kernel):
+    dataset = correlated(200)
+    classifier = fit(dataset, kernel=kernel, decorrelate="on", confidence=0, estimate="blanks").fitted
+    mode = dataset.cells.mode[:40]
+    cells = Triangles(mode - 0.9, mode, mode + 0.6)
+    corners = np.array(list(np.ndindex((2,) * 8)))
+
+    def crosses(row, level):
+        low, high = cells[row].cut(level)
+        scores = classifier.values(Triangles.crisp(np.where(corners, high, low)))
+        return scores.min() < 0 < scores.max()
+
+    belief = classifier.predict(cells).belief
+    doubtful = np.flatnonzero(belief < 0.9)
+    assert not any(crosses(row, 0.98 * level) for row, level in enumerate(belief))
+    assert len(doubtful) >= 5
+    assert all(crosses(row, 1.1 * belief[row]) for row in doubtful)
