@@ -35,6 +35,8 @@ class Monitor:
 
     def part(self, begin: float, end: float) -> "Monitor":
         """A monitor for the step that fills `begin` to `end` of this one."""
+        if self.on_progress is _ignore:
+            return self
         start, width = self.start + self.width * begin, self.width * (end - begin)
         return Monitor(self.cancelled, self.on_progress, self.on_frame, start, width)
 

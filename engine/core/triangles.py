@@ -19,10 +19,10 @@ class Triangles:
     high: Floats
 
     def __post_init__(self) -> None:
-        mode = read_only(self.mode)
-        for name in ("low", "high", "mode"):
-            part = getattr(self, name)
-            object.__setattr__(self, name, mode if part is self.mode else read_only(part))
+        mode, state = read_only(self.mode), self.__dict__
+        state["low"] = mode if self.low is self.mode else read_only(self.low)
+        state["high"] = mode if self.high is self.mode else read_only(self.high)
+        state["mode"] = mode
 
     @classmethod
     def crisp(cls, values: Floats) -> "Triangles":

@@ -1,9 +1,12 @@
 """How much memory a fit will take. The factors are measured ones, rounded up."""
 
+import numpy as np
+
 from engine.core.dataset import Dataset
 from engine.core.limits import require_memory
+from engine.core.parameters import AUTO
 from engine.core.results import Request
-from engine.models.registry import needs_chances
+from engine.models.registry import model_named, needs_chances
 
 _PROGRAM = 4e8
 
@@ -20,6 +23,11 @@ def require_room(dataset: Dataset, request: Request) -> None:
     needed = _PROGRAM + 4 * table + 130 * in_pairs + 50 * rows * classes + 24 * pairs * features
     if needs_chances(request):
         needed += 150 * in_pairs + 30 * min(labelled * pairs, 2e7)
-    if request.settings.get("kernel", "linear") not in ("linear", "auto"):
+    model = model_named(request.model)
+    settings = model.resolve(model.complete(request.settings))
+    if not (dataset.cells.shared or model.is_automatic or model.as_svm(settings)):
+        # Each uncertain feature has two weights, and the interior-point method keeps a few square matrices.
+        needed += 32 * min(int(np.sort(counts)[-2:].sum()), 2 * features) ** 2
+    if settings.get("kernel", "linear") not in ("linear", AUTO):
         needed += 16 * in_pairs * features  # every row can be a support vector of each of its pairs
     require_memory(needed, f"Training on {rows:,} rows of {features:,} features and {classes} classes")

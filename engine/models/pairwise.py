@@ -36,6 +36,8 @@ from engine.models.spec import Outcome, PairProblem, Weighted
 from engine.preparation.fitting import fit_recipe
 from engine.solvers.batch import Task, solve_batch
 
+_FEW_CELLS = 20_000
+
 
 class _PairRows(NamedTuple):
     rows: Ints
@@ -94,6 +96,8 @@ class Training(Sequence[PairProblem]):
         return self._of_pair(pair).rows
 
     def _of_pair(self, pair: int) -> _PairRows:
+        if not self._pair_rows and 1 < len(self.pairs) < _FEW_CELLS / len(self.seen):
+            self._pair_rows.update(enumerate(self._of_all_pairs()))
         if pair not in self._pair_rows:
             positive, negative = self.pairs[pair]
             if len(self.pairs) == 1:
@@ -104,6 +108,15 @@ class Training(Sequence[PairProblem]):
             signs = np.where(self.seen.labels[rows] == positive, 1.0, -1.0)
             self._pair_rows[pair] = _PairRows(read_only(rows), read_only(signs))
         return self._pair_rows[pair]
+
+    def _of_all_pairs(self) -> list[_PairRows]:
+        """On a small table, one pass for all pairs is quicker than a merge for each."""
+        is_positive, is_negative = self.seen.labels == np.array(self.pairs).T[:, :, None]
+        is_member = is_positive | is_negative
+        rows = read_only(is_member.ravel().nonzero()[0] % len(self.seen))
+        signs = read_only(np.where(is_positive[is_member], 1.0, -1.0))
+        ends = is_member.sum(axis=1).cumsum().tolist()
+        return [_PairRows(rows[start:end], signs[start:end]) for start, end in pairwise([0, *ends])]
 
     def __len__(self) -> int:
         return len(self.pairs)
