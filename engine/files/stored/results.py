@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from engine.core.boxes import place_boxes
 from engine.core.columns import Column
 from engine.core.findings import Status
 from engine.core.monitor import Monitor
@@ -190,10 +189,11 @@ class ResultRecord(Record, kw_only=True):
 def completed(result: Result, monitor: Monitor) -> Result:
     """With the scores and the prediction that its file leaves to be worked out, as one of version 1 does."""
     if any(fit.rule is not None and fit.scores is None for fit in result.pairs):
-        cells, pairs = result.fitted.recipe.apply(result.dataset.cells), list(result.pairs)
+        recipe, pairs = result.fitted.recipe, list(result.pairs)
+        boxes = recipe.boxes(result.dataset.cells)
         for place, fit in enumerate(pairs):
             if fit.rule is not None and fit.scores is None:
-                placement = place_boxes(fit.rule.boundary, cells[fit.rows], monitor=monitor)
+                placement = recipe.place(fit.rule.boundary, boxes[fit.rows], monitor=monitor)
                 pairs[place] = replace(fit, scores=placement.scores)
         result = replace(result, pairs=tuple(pairs))
     if result.classifier is not None and result.sample_prediction is None:
