@@ -317,6 +317,26 @@ FILES = {
         ),
         "16 × Proteína media±, Grasa media± | Raza | id Muestra ?",
     ),
+    "means with their counts": (
+        sheet(
+            ("Line", named("L{}")),
+            ("height_avg", B),
+            ("height_sem", C),
+            ("height_n", [5, 6, 5, 4] * 4),
+            ("Ecotype", two("coast", "hill")),
+        ),
+        "16 × height± | Ecotype | id Line",
+    ),
+    "a blood count": (
+        sheet(
+            ("id", named("b{}")),
+            ("MCHC", WHOLE),
+            ("RDW-CV", A),
+            ("RDW-SD", B),
+            ("Diagnosis", two("anaemia", "control")),
+        ),
+        "16 × MCHC, RDW-CV, RDW-SD | Diagnosis | id id",
+    ),
     # Layouts, again
     "expression values with notes at the right": (
         as_text(

@@ -48,7 +48,8 @@ def find_header(head: list[list[str]], given: int | None) -> Header:
     if given is None and (is_tagged(rows[0]) or _declares_types(rows)):
         given = 1
     if given is None:
-        header = _Head(rows).header()
+        with np.errstate(all="ignore"):
+            header = _Head(rows).header()
         return replace(header, lead=rows[: header.body])
     if not 0 <= given <= len(rows):
         raise InputError(f"The header cannot be row {given}. It must be among the first {len(rows)}.")

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.core.sources import ERROR_PARTS, Part
+from engine.core.sources import CENSORING_PARTS, ERROR_PARTS, Part
 from engine.core.table import Role
 from engine.files.reading import vocabulary
 from engine.files.reading.draft import Draft, each_as
 from engine.files.reading.evidence import SAMPLE, Profile
-from engine.files.reading.names import is_unnamed
+from engine.files.reading.names import is_unnamed, words
 from engine.files.reading.options import Use
 from engine.files.reading.outcomes import Choice, quoted
 from engine.files.reading.parts import unit_of
@@ -143,6 +143,15 @@ def reading_counters(draft: Draft) -> None:
             draft.leave_out(column, "it counts the readings")
 
 
+def _counts_behind_an_error(draft: Draft, column: Profile) -> bool:
+    """`height_n` beside the mean and the error of height."""
+    if column.words[-1:] != ["n"]:
+        return False
+    return any(
+        use.part in ERROR_PARTS and words(use.feature) == column.words[:-1] for use in draft.uses.values()
+    )
+
+
 def _cycles_evenly(column: Profile) -> bool:
     """1, 2, 3, 1, 2, 3 and so on, at least three times over."""
     values, length = column.values[:SAMPLE], len(column.sizes)
@@ -235,3 +244,11 @@ def text(draft: Draft) -> None:
 def features(draft: Draft) -> None:
     for column in draft.free():
         draft.assign(column.name, Use.whole(column.name, Role.FEATURE))
+    measured = {
+        use.feature
+        for use in draft.uses.values()
+        if use.role is Role.FEATURE and use.part not in CENSORING_PARTS
+    }
+    for name, use in draft.uses.items():
+        if use.part in CENSORING_PARTS and use.feature not in measured and name not in draft.given:
+            draft.uses[name] = Use(Role.IGNORED, reason="the column that it qualifies is left out")

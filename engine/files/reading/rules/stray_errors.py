@@ -86,7 +86,11 @@ def _value_before(draft: Draft, column: Profile) -> Profile | None:
     for other in reversed(columns[max(0, place - 3) : place]):
         use = draft.uses.get(other.name)
         if use is None:
-            return other if other.is_numeric and not is_bare_error(other.heading) else None
+            return (
+                other
+                if other.is_numeric and not (is_bare_error(other.heading) or _is_orphan(other))
+                else None
+            )
         if use.part not in CENSORING_PARTS:
             is_lone_value = use.role is Role.FEATURE and use.part is Part.VALUE and not use.category
             return other if is_lone_value and _column_counts(draft)[use.feature] == 1 else None
@@ -143,10 +147,12 @@ def error_without_value(draft: Draft) -> None:
     orphans = [each for each in draft.unclaimed() if _is_orphan(each)]
     uncertain = _uncertain_features(draft)
     describing = describes_with_statistics(draft.free(), uncertain)
+    # RDW-CV with RDW-SD, and no RDW, are two measurements of a spread.
+    stems = Counter(sense.stem for each in orphans if (sense := error_sense(each.heading)) and sense.stem)
     beside, kept = [], []
     for error in orphans:
-        value = None if describing else _value_before(draft, error)
         sense = error_sense(error.heading)
+        value = None if describing or (sense and stems[sense.stem] > 1) else _value_before(draft, error)
         if (
             value
             and value not in orphans
