@@ -12,6 +12,7 @@ from engine.files.reading.names import words
 from engine.files.reading.options import AmbiguousDecimalError
 
 _SAMPLE_CELLS = 500
+_CLEAR_LEAD = 20
 
 
 def decide_decimal(columns: Sequence[pa.Array], separator: str | None = None) -> str:
@@ -19,8 +20,11 @@ def decide_decimal(columns: Sequence[pa.Array], separator: str | None = None) ->
     if not columns:
         return "."
     sample = pa.concat_arrays([column[: 2 + _SAMPLE_CELLS // len(columns)] for column in columns])
+    needing_a_point = pc.match_substring_regex(sample, r"^-?(0\.\d+|\d+\.(\d\d?|\d{4,}))$")
+    if needing_a_point.true_count >= _CLEAR_LEAD and not pc.match_substring(sample, ",").true_count:
+        return "."
     lead, doubtful = _evidence(sample)
-    if abs(lead) < 20:
+    if abs(lead) < _CLEAR_LEAD:
         lead, doubtful = _evidence(pa.concat_arrays([_with_marks(column)[:20_000] for column in columns]))
     decimal, other = (",", ".") if lead < 0 else (".", ",")
     grouped = [text for text in doubtful if other in text]

@@ -56,7 +56,9 @@ class Profile:
         )
         self.cells, self.mends = read_column(name, texts, options, counts_cycles)
         self.glimpse = _glimpse(len(texts))
-        self._tally = np.bincount(self.cells.problems, minlength=len(Problem))
+        faults = self.cells.problems[self.cells.problems > 0]
+        self._tally = np.bincount(faults, minlength=len(Problem))
+        self._tally[Problem.NONE] = len(texts) - len(faults)
         self.filled = len(texts) - int(self._tally[Problem.MISSING])
 
     def __len__(self) -> int:

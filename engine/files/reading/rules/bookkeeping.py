@@ -137,6 +137,7 @@ def reading_counters(draft: Draft) -> None:
         )
         if (
             _cycles_evenly(column)
+            or _counts_behind_an_error(draft, column)
             or (is_named and _is_dense(column))
             or (key and _counts_within(column, key))
         ):

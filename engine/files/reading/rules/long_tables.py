@@ -17,6 +17,7 @@ from engine.files.reading.widening import qualifies, widen
 _AS_IT_IS = Choice("Each line is a sample", ReadOptions(layout=Layout.ROWS))
 _AS_LONG = Choice("Each line is one measurement", ReadOptions(layout=Layout.LONG))
 _MOST_COLUMNS = 60
+_SAMPLE_WORDS = vocabulary.NAMING - {"n", "0", "°"}
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def _could_be_key(column: Profile, is_likely: bool) -> bool:
     """Analytes may be wavelengths or masses."""
     if column.said & vocabulary.ANALYTE:
         return column.filled > 0
-    is_likely = is_likely or column.is_text or bool(column.said & vocabulary.NAMING)
+    is_likely = is_likely or column.is_text or bool(column.said & _SAMPLE_WORDS)
     return is_likely and column.could_name and not column.is_units
 
 
@@ -162,7 +163,7 @@ def _is_fine_enough(form: _Form) -> bool:
     return lines <= 1.2 or (
         lines <= 6
         and bool(
-            form.sample.said & vocabulary.NAMING or form.analyte.said & vocabulary.ANALYTE - vocabulary.CLASS
+            form.sample.said & _SAMPLE_WORDS or form.analyte.said & vocabulary.ANALYTE - vocabulary.CLASS
         )
     )
 

@@ -44,7 +44,7 @@ def flag_columns(draft: Draft) -> None:
     """A few short codes beside a value. Those that mean “less than” make the value a limit."""
     censoring = []
     for column in draft.free():
-        if not _could_be_flags(column):
+        if not _could_be_flags(column) or not (column.said & _AROUND_A_STEM or _is_known_by_place(column)):
             continue
         censors = any(rows.any() for rows in flagged(column))
         value = _by_stem(draft, column, _AROUND_A_STEM) if column.said & _AROUND_A_STEM else None
