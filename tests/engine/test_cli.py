@@ -16,17 +16,6 @@ MAIN = Path(__file__).parents[2] / "main.py"
 IRIS = FOLDER / "iris24.csv"
 
 
-@pytest.fixture
-def run(capsys):
-    def run(*arguments, status=0):
-        code = cli.run([*map(str, arguments), "--json"])
-        out, error = capsys.readouterr()
-        assert code == status, error
-        return error if status == 2 else json.loads(out)
-
-    return run
-
-
 def unevenly_scaled(**options):
     dataset = blobs(width=0.5, **options)
     return replace(dataset, cells=dataset.cells.map(lambda part: part * (1000, 1, 0.001) + (5000, -3, 0)))
