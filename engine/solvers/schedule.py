@@ -34,7 +34,7 @@ _FEW_ROWS = 160  # their whole matrix costs less than preparing to compute it in
 _TINY, _MODERATE_COST = 110, 20.0
 # Of short tasks in the dual, by whether they are linear and whether rough. A small table's candidates are often
 # nearly tied, and a plane's few free rows each sway it far more than a curve's many.
-_TOLERANCES = {(False, False): curved.EXACT, (True, False): 1e-9, (False, True): 0.02, (True, True): 0.003}
+_TOLERANCES = {(False, False): curved.EXACT, (True, False): 1e-9, (False, True): 0.005, (True, True): 0.003}
 _NO_ROWS = np.arange(0)
 
 
