@@ -12,10 +12,10 @@ from gui.panels.data.panel import DataPanel
 from gui.panels.decision import DecisionPanel
 from gui.panels.evaluate import EvaluatePanel
 from gui.panels.explore.panel import ExplorePanel
-from gui.panels.explorer.panel import ExplorerPanel
 from gui.panels.importance.panel import ImportancePanel
 from gui.panels.memberships import MembershipPanel
 from gui.panels.model import ModelPanel
+from gui.panels.pareto.panel import ParetoPanel
 from gui.panels.swarm import SwarmPanel
 from gui.state import exploring, fitting
 from gui.state.document import Document
@@ -31,7 +31,7 @@ TABS: dict[str, Callable[[Document], QWidget]] = {
     "Memberships": MembershipPanel,
     "Evaluate": EvaluatePanel,
     "Classify": ClassifyPanel,
-    "Pareto": ExplorerPanel,
+    "Pareto": ParetoPanel,
     "Swarm": SwarmPanel,
 }
 
@@ -128,7 +128,7 @@ class Workspace(Panel):
                 "warning",
                 (("Run again", partial(fitting.run, document)),),
             )
-        if document.preview is not None and not isinstance(self._panel, ExplorerPanel):
+        if document.preview is not None and not isinstance(self._panel, ParetoPanel):
             actions = (
                 ("Adopt it", partial(exploring.adopt, document)),
                 ("Back", partial(exploring.leave_preview, document)),

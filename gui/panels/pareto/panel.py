@@ -10,9 +10,9 @@ from engine.core.front import Front
 from engine.core.results import Result
 from engine.files.reading.cells import parse_cells, text_array
 from engine.models.registry import FRONT_MODEL
-from gui.panels.explorer.screening import ScreeningPage
-from gui.panels.explorer.shortlist import ShortlistPage
-from gui.panels.explorer.support import SupportPage
+from gui.panels.pareto.screening import ScreeningPage
+from gui.panels.pareto.shortlist import ShortlistPage
+from gui.panels.pareto.support import SupportPage
 from gui.plots.front import FrontPlot
 from gui.state import exploring, fitting
 from gui.state.document import Document
@@ -24,7 +24,7 @@ from gui.widgets.panel import ResultPanel
 _STEPS_PER_DECADE = 20
 
 
-class ExplorerPanel(ResultPanel):
+class ParetoPanel(ResultPanel):
     WATCHES = frozenset(
         {"result", "preview", "pair", "front", "live_front", "shortlist", "reversed_rule", "selection"}
     )

@@ -1,1 +1,0 @@
-"""The Pareto and support-vector explorer."""

@@ -1,0 +1,1 @@
+"""The Pareto tab: the front, its support vectors, the shortlist and screening."""
