@@ -15,8 +15,8 @@ from engine.models.spec import Model, Weighted
 
 _MEMBERSHIP = Parameter(
     "membership",
-    "Membership s",
-    "How each sample's weight is set. Cross-fitted copes best with wrong labels. Its gentle form costs least when they are right.",
+    "Membership",
+    "How each sample's weight s is set. Cross-fitted copes best with wrong labels. Its gentle form costs least when they are right.",
     "hyperplane",
     {
         "hyperplane": "Neighbours, planes",
