@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPen
 from PySide6.QtWidgets import QApplication, QRubberBand, QToolTip
 
 from engine.core.arrays import Floats, Ints
+from engine.core.triangles import Triangles
 from gui.plots.cloud import Cloud, Points
 from gui.plots.figure import DragBox, Figure, extent
 from gui.plots.items import PixelItem
@@ -16,6 +17,7 @@ from gui.plots.items import PixelItem
 NEAR_PIXELS = 12
 MOST_NAMED_BANDS = 30
 _MOST_SORTED = 10_000  # more cover each other in any order
+_FEW_MARKS = 50
 
 
 def _held(modifier: Qt.KeyboardModifier) -> bool:
@@ -116,7 +118,7 @@ class SamplePlot(PickingPlot):
         self._dividers.ink = self.colours.line
         self.select(self._selection)
         if reframe:
-            self.frame(extent(points.x.low, points.x.high), extent(points.y.low, points.y.high))
+            self.frame(_view_of(points.x), _view_of(points.y))
 
     def select(self, keys: Ints) -> None:
         super().select(keys)
@@ -159,3 +161,11 @@ class SamplePlot(PickingPlot):
             box, x, y = self.box.mapSceneToView(area).boundingRect(), points.x.mode, points.y.mode
             inside = (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
             self.picked.emit(self.keys_of(np.flatnonzero(inside)))
+
+
+def _view_of(cells: Triangles) -> tuple[float, float]:
+    """Every mark, and its uncertainty as far as that leaves the marks two thirds of the view."""
+    least, greatest = extent(cells.mode, cells.mode)
+    low, high = extent(cells.low, cells.high)
+    reach = (greatest - least) / 4
+    return (max(low, least - reach), min(high, greatest + reach)) if len(cells) > _FEW_MARKS else (low, high)
