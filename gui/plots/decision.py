@@ -22,7 +22,7 @@ from gui.plots.decision_shapes import (
 )
 from gui.plots.figure import extent
 from gui.plots.legend import CROSS, FRAME, PATCH, RING, WHISKERS, Entry, class_entries
-from gui.plots.samples import SamplePlot
+from gui.plots.samples import SamplePlot, range_to_show
 
 Background = Callable[[Callable[[Monitor], Shapes], Callable[[Shapes], None]], None]
 _CHANCE_TICKS = (0.001, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 0.999)
@@ -70,7 +70,7 @@ class DecisionPlot(SamplePlot):
 
     def _set_axes(self, view: View, marks: Marks) -> None:
         result, points, dataset = view.result, marks.points, view.result.samples.dataset
-        across = extent(points.x.low, points.x.high)
+        across = range_to_show(points.x)
         self.box.invertY(view.look is not Look.FEATURES)
         self.box.setMouseEnabled(y=view.look is Look.FEATURES)
         if view.look is Look.FEATURES:
@@ -78,7 +78,7 @@ class DecisionPlot(SamplePlot):
             self.label_axes(*(dataset.features[axis] for axis in view.axes))
             for side, axis in zip(("bottom", "left"), view.axes, strict=True):
                 self.name_ticks(side, dataset.sources[axis].categories or None)
-            self.frame(across, extent(points.y.low, points.y.high))
+            self.frame(across, range_to_show(points.y))
             return
         bands = self.name_bands(dataset.classes, dataset.labels[marks.samples])
         self.name_ticks("bottom", None)

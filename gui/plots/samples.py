@@ -118,7 +118,7 @@ class SamplePlot(PickingPlot):
         self._dividers.ink = self.colours.line
         self.select(self._selection)
         if reframe:
-            self.frame(_view_of(points.x), _view_of(points.y))
+            self.frame(range_to_show(points.x), _view_of(points.y))
 
     def select(self, keys: Ints) -> None:
         super().select(keys)
@@ -163,7 +163,7 @@ class SamplePlot(PickingPlot):
             self.picked.emit(self.keys_of(np.flatnonzero(inside)))
 
 
-def _view_of(cells: Triangles) -> tuple[float, float]:
+def range_to_show(cells: Triangles) -> tuple[float, float]:
     """Every mark, and its uncertainty as far as that leaves the marks two thirds of the view."""
     least, greatest = extent(cells.mode, cells.mode)
     low, high = extent(cells.low, cells.high)
