@@ -118,7 +118,7 @@ class SamplePlot(PickingPlot):
         self._dividers.ink = self.colours.line
         self.select(self._selection)
         if reframe:
-            self.frame(range_to_show(points.x), _view_of(points.y))
+            self.frame(range_to_show(points.x), range_to_show(points.y))
 
     def select(self, keys: Ints) -> None:
         super().select(keys)
