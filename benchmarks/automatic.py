@@ -108,10 +108,20 @@ def _pls_da(seen: Dataset, unseen: Dataset) -> Ints:
     return PLSRegression(best).fit(points, targets).predict(unseen.cells.mode).argmax(axis=1)
 
 
+def _repeated(title: str, sets: dict[str, Dataset], methods: dict[str, Method], seed: int) -> None:
+    """For tables so small that one sample is a point or two."""
+    heading(f"{title}, over five sets of folds", ["Set", *methods])
+    for name, dataset in sets.items():
+        found = [
+            [errors(dataset, method, 5 * seed + repeat) for repeat in range(5)] for method in methods.values()
+        ]
+        line(name, *(f"{np.mean(each):.1%}" for each in found))
+
+
 def spectra(seed: int) -> None:
     # Both classify single spectra, with an oil's two in one fold.
     sets = {name: replace(load(name), specimens=None) for name in SPECTRA}
-    _compare("Errors on spectra", sets, {"Automatic": automatic(), "Tuned PLS-DA": _pls_da}, seed)
+    _repeated("Errors on spectra", sets, {"Automatic": automatic(), "Tuned PLS-DA": _pls_da}, seed)
 
 
 def replicates(seed: int) -> None:
@@ -122,13 +132,7 @@ def replicates(seed: int) -> None:
         )
 
     methods = {"Automatic": automatic(), "Automatic on the means": on_means, "Tuned SVM on the means": tuned}
-    heading("Errors on specimens, over five sets of folds", ["Set", *methods])
-    for name in REPLICATES:
-        found = [
-            [errors(load(name), method, 5 * seed + repeat) for repeat in range(5)]
-            for method in methods.values()
-        ]
-        line(name, *(f"{np.mean(each):.1%}" for each in found))
+    _repeated("Errors on specimens", {name: load(name) for name in REPLICATES}, methods, seed)
 
 
 def rare(seed: int) -> None:
