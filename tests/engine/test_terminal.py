@@ -99,7 +99,11 @@ def test_running_out_of_memory_is_a_message(monkeypatch, capsys):
     assert "not enough memory" in capsys.readouterr().err
 
 
-def test_ctrl_c_is_quiet_and_stops_the_other_threads(monkeypatch, capsys):
+def test_ctrl_c_is_quiet_and_stops_the_other_threads(monkeypatch, capsys, request):
+    # A shell starts its background jobs with Ctrl+C ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+
     def interrupted(arguments, monitor):
         def work():
             while not monitor.cancelled():
