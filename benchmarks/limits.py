@@ -34,7 +34,7 @@ def _stopped(dataset: Dataset, request: Request, after: float) -> tuple[float, f
     with suppress(CancelledError):
         train(dataset, request, Monitor(lambda: time.perf_counter() > pressed))
     free = time.perf_counter() - pressed
-    while threading.active_count() > 1:
+    while any(thread.name.startswith("penumbra") for thread in threading.enumerate()):
         time.sleep(0.005)
     return free, time.perf_counter() - pressed
 
