@@ -69,7 +69,7 @@ class _Search:
         trials = self._trials
         self._try_roughly(trials.plain)
         for name, values in alternatives:
-            base = least(trials.done).settings
+            base = self._base().settings
             for settings in ({**base, name: value} for value in values):
                 if trials.differ(base, settings):
                     self._try_roughly(settings)
@@ -84,6 +84,13 @@ class _Search:
             # With doubtful labels out of the way, the boundary can follow the others more closely.
             cost = chosen.settings["C"]
             self._try({**chosen.settings, "membership": "crossfit"}, [cost, cost * _COST_STEP])
+
+    def _base(self) -> Trial:
+        """The trial to build on. Estimates that gain only by luck would take every later step down with them."""
+        done, plain = self._trials.done, self._trials.plain
+        best = least(done)
+        as_measured = least([trial for trial in done if trial.settings["estimate"] == plain["estimate"]])
+        return best if is_clear_gain(as_measured.losses - best.losses, self._trials.weights) else as_measured
 
     def _best(self, kind: Kind) -> Trial:
         return least([trial for trial in self._trials.done if trial.kind == kind])
