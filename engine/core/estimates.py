@@ -27,11 +27,6 @@ class Estimator(Frozen):
     draw_above: Floats
     source: Population | Sample | None
 
-    @classmethod
-    def by_median(cls, ranges: Triangles) -> "Estimator":
-        never = np.full(len(ranges), np.inf)
-        return cls(ranges, np.ones(len(ranges)), never, never, None)
-
     @property
     def population(self) -> Population | None:
         return self.source.population if isinstance(self.source, Sample) else self.source

@@ -55,3 +55,21 @@ def test_a_saved_model_classifies_raw_spectra(user, shared, tmp_path):
     lines = pd.read_csv(tmp_path / "oils.csv")
     assert np.mean(lines["class"] == lines["given class"]) > 0.9
     assert np.mean(lines.decided == "yes") > 0.3
+
+
+def test_a_sample_from_an_unknown_source_is_unlike_any_class(user, shared, tmp_path):
+    head, *lines = (shared / "uncertain/pxrf.csv").read_text("utf-8").splitlines()
+    place = head.replace('"', "").split(";").index("NOTE")
+    sources = np.array([line.split(";")[place] for line in lines])
+    names, counts = np.unique(sources, return_counts=True)
+    alien = sources == names[counts.argmin()]
+    new = alien | (np.arange(len(lines)) == np.argmax(sources == names[counts.argmax()]))
+    for name, rows in (("known.csv", ~new), ("new.csv", new)):
+        (tmp_path / name).write_text("\n".join([head, *np.array(lines)[rows]]), "utf-8")
+    user.open(tmp_path / "known.csv")
+    user.click("Run")
+    user.tab("Classify")
+    user.click("Classify a file…", tmp_path / "new.csv")
+    user.click("Export…", tmp_path / "verdicts.csv")
+    verdicts = pd.read_csv(tmp_path / "verdicts.csv")
+    np.testing.assert_array_equal(verdicts.reason == "unlike any class", alien[new])
