@@ -168,3 +168,12 @@ def test_suspects_are_the_flipped_labels_strongest_first(model):
     assert 2 * flipped[listed].sum() / (len(listed) + 30) > 0.85
     assert (np.diff(strengths[listed]) <= 0).all()
     assert len(suspects(fit(clean, model).suspicion)) <= 8
+
+
+def test_many_classes_are_searched_on_some_and_trained_whole():
+    random, labels = np.random.default_rng(0), np.arange(160) % 32
+    points = 20 * random.normal(size=(32, 4))[labels] + random.normal(size=(160, 4))
+    result = fit(crisp(points, labels), "auto", confidence=0, kernel="linear", transform="none")
+    assert (len(result.pairs), result.choice.accuracy) == (496, None)
+    assert "among 30 of the classes" in result.choice.summary
+    assert np.mean(result.prediction.lean == result.dataset.labels) > 0.95

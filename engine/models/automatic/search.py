@@ -25,6 +25,7 @@ from engine.models.held_out import NoFoldsError
 from engine.models.pairs import with_present_classes
 
 _ROWS, _ROWS_A_CLASS = 1500, 100
+_MOST_CLASSES = 30
 _PLANE_COSTS, _CURVE_COSTS = (0.01, 0.1, 1.0, 10.0), (0.5, 3.0, 20.0)
 _LEAST_COST, _MOST_COST = 1e-4, 1e4
 _COST_STEP, _GAMMA_STEP = 4.0, 3.0
@@ -43,8 +44,8 @@ def search(dataset: Dataset, request: Request, monitor: Monitor) -> tuple[Choice
     if given["kernel"] == AUTO and len(dataset) > MAX_KERNEL_ROWS:
         given["kernel"] = "linear"
     plain = {**given, **preparations.plain(samples_of(dataset).dataset.counts, given)}
-    rows = _sample(dataset, given["seed"])
-    searched = dataset.take(rows)
+    searched = _some_classes(dataset)
+    searched = searched.take(_sample(searched, given["seed"]))
     try:
         trials = Trials(searched, plain, monitor)
     except NoFoldsError as error:
@@ -54,6 +55,9 @@ def search(dataset: Dataset, request: Request, monitor: Monitor) -> tuple[Choice
     _Search(trials, given).run(preparations.alternatives(searched, given))
     accuracy = honest_accuracy(trials.done, trials.weights, trials.tested_families, given["seed"])
     choice = replace(choice_of(trials.done, trials.weights, stopped=False), accuracy=accuracy)
+    if len(searched.classes) < len(dataset.classes):  # fewer classes are easier to tell apart
+        summary = f"{choice.summary} That is among {len(searched.classes)} of the classes."
+        choice = replace(choice, summary=summary, accuracy=None)
     monitor.show(choice)
     chosen = winner(trials.done, trials.weights)
     return choice, spread_findings(searched, trials.families, chosen.settings, monitor.quiet())
@@ -148,6 +152,14 @@ class _Search:
             return Kind.CURVE
         unchanged = all(settings[name] == plain[name] for name in preparations.SEARCHED)
         return Kind.PLAIN_PLANE if unchanged else Kind.PLANE
+
+
+def _some_classes(dataset: Dataset) -> Dataset:
+    """The work grows with the pairs of classes, and what suits a few hundred pairs suits the others."""
+    if len(dataset.classes) <= _MOST_CLASSES:
+        return dataset
+    largest = np.argsort(-dataset.counts, kind="stable")[:_MOST_CLASSES]
+    return with_present_classes(dataset.take(np.isin(dataset.labels, largest)))
 
 
 def _sample(dataset: Dataset, seed: int) -> Ints:
