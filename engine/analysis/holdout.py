@@ -16,11 +16,8 @@ from engine.core.specimens import samples_of
 from engine.core.table import NO_CLASS
 from engine.core.threads import single_blas, spread
 from engine.core.triangles import Triangles
-from engine.models.convex import weighted_outcome
 from engine.models.pairs import with_present_classes
 from engine.models.pairwise import Training
-from engine.models.settings import kernel_of
-from engine.solvers.batch import Task, solve_batch
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -64,20 +61,9 @@ def results_along(training: Training, steps: Sequence[Settings], monitor: Monito
     if weighted is None:
         yield from (training.under(step).run(monitor) for step in steps)
         return
-    weightings, tasks = [], []
-    for pair, problem in enumerate(training):
-        weightings.append(weighted.weigh(problem, training.settings, monitor))
-        tasks.append(Task(training.rows_of(pair), problem.signs, weightings[-1].weights))
     trainings = [training.under(step) for step in steps]
-    costs = [weighted.cost(each.settings) for each in trainings]
-    solved = solve_batch(training.cells.mode, kernel_of(training.settings), tasks, costs, monitor)
-    for place, here in enumerate(trainings):
-        yield here.result(
-            [
-                weighted_outcome(weighted, weighting, path[place], task.signs, here.settings)
-                for weighting, path, task in zip(weightings, solved, tasks, strict=True)
-            ]
-        )
+    solved = training.solve_together(weighted, [each.settings for each in trainings], monitor)
+    yield from map(Training.result, trainings, solved)
 
 
 def run_each(

@@ -178,14 +178,18 @@ class Training(Sequence[PairProblem]):
         monitor = monitor.part(share, 1)
         weighted, fit = self.model.as_svm(self.settings), self.model.fit
         if weighted is not None:
-            return self.result(self._solve_together(weighted, monitor), findings)
+            (outcomes,) = self.solve_together(weighted, [self.settings], monitor)
+            return self.result(outcomes, findings)
         assert fit is not None
         outcomes = [
             fit(self[pair], self.settings, monitor.share(pair, len(self))) for pair in range(len(self))
         ]
         return self.result(outcomes, findings)
 
-    def _solve_together(self, weighted: Weighted, monitor: Monitor) -> list[Outcome]:
+    def solve_together(
+        self, weighted: Weighted, steps: Sequence[Settings], monitor: Monitor
+    ) -> list[list[Outcome]]:
+        """Every pair's outcome under each of the settings, which differ only in their rising cost."""
         settings, weighing = self.settings, monitor.part(0, 0.4)
         weightings, tasks = [], []
         for pair in range(len(self)):
@@ -193,11 +197,14 @@ class Training(Sequence[PairProblem]):
             problem = self[pair]
             weightings.append(weighted.weigh(problem, settings, weighing.share(pair, len(self))))
             tasks.append(Task(self.rows_of(pair), problem.signs, weightings[-1].weights))
-        cost = weighted.cost(settings)
-        solved = solve_batch(self.cells.mode, kernel_of(settings), tasks, [cost], monitor.part(0.4, 1))
+        costs = [weighted.cost(step) for step in steps]
+        solved = solve_batch(self.cells.mode, kernel_of(settings), tasks, costs, monitor.part(0.4, 1))
         return [
-            weighted_outcome(weighted, weighting, solution, task.signs, settings)
-            for weighting, task, (solution,) in zip(weightings, tasks, solved, strict=True)
+            [
+                weighted_outcome(weighted, weighting, path[place], task.signs, step)
+                for weighting, task, path in zip(weightings, tasks, solved, strict=True)
+            ]
+            for place, step in enumerate(steps)
         ]
 
     def result(self, outcomes: Sequence[Outcome], findings: tuple[Finding, ...] = ()) -> Result:
